@@ -1,0 +1,1 @@
+"""What a sequence says about its own predictability."""

@@ -1,0 +1,1 @@
+"""Predictors of the next symbol, and their scores."""

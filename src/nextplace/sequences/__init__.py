@@ -1,0 +1,1 @@
+"""From stays or records to sequences of symbols."""

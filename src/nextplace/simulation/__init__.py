@@ -1,0 +1,1 @@
+"""Seeded simulated data, for which the truth is known."""

@@ -1,0 +1,1 @@
+"""Intervals, correlations and regressions over people."""

@@ -1,0 +1,1 @@
+"""From position fixes to stays, and from stays to places."""

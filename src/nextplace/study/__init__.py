@@ -1,0 +1,1 @@
+"""Running the chapters on a study's data, and binding them into a book."""
