@@ -1,0 +1,162 @@
+"""Families of symbol sequences whose best possible accuracy is known.
+
+The best accuracy is the long-run share of hits of a predictor that knows the process and sees only past symbols.
+"""
+
+import zlib
+from bisect import bisect
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+
+Symbols = NDArray[np.int64]
+Probabilities = NDArray[np.float64]
+Draw = tuple[Symbols, dict[str, float]]
+
+FILTER_RUNS, FILTER_STEPS, FILTER_WARM_UP = 128, 120, 40
+
+
+class Synthetic(NamedTuple):
+    """`sequences` has `user` and `place`; `truth`, indexed by user, has `best_accuracy`, `n` and the parameters."""
+
+    sequences: pd.DataFrame
+    truth: pd.DataFrame
+
+
+def generate(family: str, n_sequences: int = 100, lengths: tuple[int, int] = (100, 500), seed: int = 0) -> Synthetic:
+    """Draw sequences of one family, each with its own parameters and a length within `lengths` (both included).
+
+    The families of Smolak et al. are `random`, `markovian` (a noisy cycle) and `non-stationary` (a state drawn afresh
+    for each symbol). Beside them are `regimes` (hidden states that last), `sticky` and `higher-order` Markov chains.
+    The best accuracy is exact, except for hidden states, where the Bayes filter is simulated to within about 0.005.
+    """
+    if family not in FAMILIES:
+        raise InputError(f"There is no family {family!r}: choose from {', '.join(FAMILIES)}.")
+    if n_sequences < 1 or not 1 <= lengths[0] <= lengths[1]:
+        raise InputError("Ask for at least one sequence, with lengths (shortest, longest) of 1 or more.")
+    sequences, truths = [], []
+    for user in range(n_sequences):
+        rng = np.random.default_rng([seed, zlib.crc32(family.encode()), user])
+        length = int(rng.integers(*lengths, endpoint=True))
+        symbols, truth = FAMILIES[family](length, rng)
+        sequences.append(symbols)
+        truths.append({**truth, "n": length})
+    table = pd.DataFrame(truths).rename_axis("user")
+    return Synthetic(pd.DataFrame({"user": table.index.repeat(table["n"]), "place": np.concatenate(sequences)}), table)
+
+
+def sticky_chain(length: int, n_places: int, stay_probability: float, rng: Generator) -> Symbols:
+    """Stay with `stay_probability`, or else move to one of the other places, each equally likely."""
+    if n_places < 2 or not 0 <= stay_probability <= 1:
+        raise InputError("A sticky chain needs at least two places and a stay probability from 0 to 1.")
+    steps = rng.integers(1, n_places, length) * (rng.random(length) >= stay_probability)
+    return (rng.integers(n_places) + np.cumsum(steps)) % n_places
+
+
+def walk(successors: NDArray[np.int64], chances: Probabilities, length: int, rng: Generator) -> tuple[Symbols, float]:
+    """Run a machine that in state `s` emits `x` with `chances[s, x]` and moves to `successors[s, x]`.
+
+    Returns the symbols, and the best accuracy of a predictor that can tell the state from the past symbols.
+    """
+    n_states = len(chances)
+    transitions = np.zeros((n_states, n_states))
+    np.add.at(transitions, (np.arange(n_states)[:, None], successors), chances)
+    share = stationary(transitions)
+    state, symbols = int(rng.choice(n_states, p=share)), []
+    thresholds, following = chances.cumsum(axis=1)[:, :-1].tolist(), successors.tolist()
+    for uniform in rng.random(length).tolist():
+        symbols.append(bisect(thresholds[state], uniform))
+        state = following[state][symbols[-1]]
+    return np.array(symbols), float(share @ chances.max(axis=1))
+
+
+def stationary(transitions: Probabilities) -> Probabilities:
+    """The long-run share of time that a Markov chain with one recurrent class spends in each state."""
+    n_states = len(transitions)
+    share = np.linalg.solve(np.eye(n_states) - transitions.T + 1, np.ones(n_states)).clip(0)
+    return share / share.sum()
+
+
+def hidden_walk(
+    transitions: Probabilities, emissions: Probabilities, length: int, rng: Generator
+) -> tuple[Symbols, float]:
+    """Run a hidden Markov model. Returns the symbols, and the accuracy of its Bayes filter on separate runs."""
+    n_states, share = len(transitions), stationary(transitions)
+    states, _ = walk(np.tile(np.arange(n_states), (n_states, 1)), transitions, length, rng)
+    symbols = pick(emissions[states], rng)
+
+    state = rng.choice(n_states, FILTER_RUNS, p=share)
+    belief, hits, visits = np.tile(share, (FILTER_RUNS, 1)), np.zeros(n_states), np.zeros(n_states)
+    for step in range(FILTER_STEPS):
+        if step >= FILTER_WARM_UP:
+            hits += np.bincount(state, emissions[state, (belief @ emissions).argmax(axis=1)], n_states)
+            visits += np.bincount(state, minlength=n_states)
+        belief = (belief * emissions.T[pick(emissions[state], rng)]) @ transitions
+        belief /= belief.sum(axis=1, keepdims=True)
+        state = pick(transitions[state], rng)
+    # Weighting each state by its exact share removes most of the simulation's noise.
+    return symbols, float(np.average(hits / visits.clip(1), weights=share * (visits > 0)))
+
+
+def pick(chances: Probabilities, rng: Generator) -> Symbols:
+    """One draw from each row of probabilities."""
+    return (chances.cumsum(axis=1)[:, :-1] <= rng.random((len(chances), 1))).sum(axis=1)
+
+
+def _random(length: int, rng: Generator) -> Draw:
+    m = int(rng.integers(2, 21))
+    return rng.integers(m, size=length), {"best_accuracy": 1 / m, "n_symbols": m}
+
+
+def _markovian(length: int, rng: Generator) -> Draw:
+    m, p = int(rng.integers(2, 21)), rng.uniform(0.1, 0.9)
+    symbols = np.where(rng.random(length) < p, np.arange(length) % m, rng.integers(m, size=length))
+    return symbols, {"best_accuracy": p + (1 - p) / m, "n_symbols": m, "cycle_probability": p}
+
+
+def _non_stationary(length: int, rng: Generator) -> Draw:
+    m, n_states = int(rng.integers(2, 21)), int(rng.integers(2, 13))
+    weights, emissions = rng.random(n_states), rng.random((n_states, m))
+    weights /= weights.sum()
+    emissions /= emissions.sum(axis=1, keepdims=True)
+    symbols = pick(emissions[rng.choice(n_states, length, p=weights)], rng)
+    return symbols, {"best_accuracy": (weights @ emissions).max(), "n_symbols": m, "n_states": n_states}
+
+
+def _regimes(length: int, rng: Generator) -> Draw:
+    m, n_states, dwell = int(rng.integers(2, 21)), int(rng.integers(2, 7)), rng.uniform(10, 60)
+    transitions = np.where(np.eye(n_states), 1 - 1 / dwell, 1 / dwell / (n_states - 1))
+    emissions = rng.dirichlet(np.full(m, rng.uniform(0.1, 0.6)), n_states)
+    symbols, best = hidden_walk(transitions, emissions, length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m, "n_states": n_states, "mean_dwell": dwell}
+
+
+def _sticky(length: int, rng: Generator) -> Draw:
+    m, stay = int(rng.integers(2, 21)), rng.uniform(0.5, 0.95)
+    return sticky_chain(length, m, stay, rng), {"best_accuracy": stay, "n_symbols": m, "stay_probability": stay}
+
+
+def _higher_order(length: int, rng: Generator) -> Draw:
+    order = int(rng.integers(2, 4))
+    m = int(rng.integers(2, 9 if order == 2 else 6))
+    # A trace of noise keeps every context within reach, so that the long run is the same from any start.
+    chances = 0.98 * rng.dirichlet(np.full(m, rng.uniform(0.1, 1)), m**order) + 0.02 / m
+    symbols, best = walk((np.arange(m**order)[:, None] * m + np.arange(m)) % m**order, chances, length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m, "order": order}
+
+
+FAMILIES: dict[str, Callable[[int, Generator], Draw]] = {
+    "random": _random,
+    "markovian": _markovian,
+    "non-stationary": _non_stationary,
+    "regimes": _regimes,
+    "sticky": _sticky,
+    "higher-order": _higher_order,
+}
+STUDY_FAMILIES = ("random", "markovian", "non-stationary", "regimes")
