@@ -1,0 +1,50 @@
+"""The built-in predictors by name, and the reading of a list of names and predictors."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from nextplace.errors import InputError
+from nextplace.predictors.base import Predictor
+from nextplace.predictors.budget import Budget, budget
+from nextplace.predictors.forest import Forest
+from nextplace.predictors.gru import GRU
+from nextplace.predictors.markov import Markov, Stay
+
+MARKOV = tuple(f"markov{order}" for order in range(1, 7))
+TRAINED = ("forest", "gru")
+NAMES = ("toploc", "stay", *MARKOV, *TRAINED)
+DRAWN = {f"{name}_drawn": name for name in (*MARKOV, "gru")}
+ALL_NAMES = (*NAMES, *DRAWN)
+
+
+class Entry(NamedTuple):
+    """A column of results. A drawn variant shares its predictor, and so its training, with the plain one."""
+
+    name: str
+    predictor: Predictor
+    drawn: bool
+
+
+def resolve(predictors: str | Predictor | Iterable[str | Predictor], preset: str | Budget) -> list[Entry]:
+    """Turn names into predictors with the preset's budget, and check that every column has a name of its own."""
+    sizes = preset if isinstance(preset, Budget) else budget(preset)
+    built_in = {p.name: p for p in (Stay(), *map(Markov, range(7)), Forest(sizes.forest_trees), GRU(sizes))}
+    wanted = predictors if isinstance(predictors, Iterable) and not isinstance(predictors, str) else [predictors]
+    entries = [_entry(item, built_in) for item in wanted]
+    names = [entry.name for entry in entries]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two predictors are both called {repeated[0]!r}: drop one, or give it another `name`.")
+    return entries
+
+
+def _entry(item: object, built_in: dict[str, Predictor]) -> Entry:
+    if isinstance(item, Predictor):
+        return Entry(item.name, item, drawn=False)
+    if not isinstance(item, str):
+        raise InputError(f"A predictor must be a name or an instance of a subclass of Predictor, not {item!r}.")
+    if item not in ALL_NAMES:
+        close = get_close_matches(item.lower(), ALL_NAMES, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"the names are {', '.join(ALL_NAMES)}."
+        raise InputError(f"There is no predictor {item!r}: {hint}")
+    return Entry(item, built_in[DRAWN.get(item, item)], drawn=item in DRAWN)
