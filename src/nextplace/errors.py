@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class NotEnoughData(InputError):
     """The input is valid but too small for this analysis. A chapter reports it, and the run goes on."""
+
+
+class ChapterFailed(RuntimeError):
+    """A chapter or the book's build raised an error that was not about the input."""

@@ -1,22 +1,33 @@
-"""The one place that decides how many cores to use, and spreads kernels over them."""
+"""The one place that decides how many cores to use, and spreads work over them or over a cluster."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextplace.errors import InputError
+from nextplace.progress import track
 
 T = TypeVar("T")
+Task = TypeVar("Task")
 
 BLOCKS_PER_THREAD = 4  # People differ in cost, so spare blocks keep every thread busy.
+CONNECT_TIMEOUT_S = 10
+
+scheduler_address: ContextVar[str | None] = ContextVar("scheduler_address", default=None)
+_inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
 def thread_count() -> int:
-    """`NEXTPLACE_THREADS` if it is set, else the cores that this process may use."""
+    """`NEXTPLACE_THREADS` if it is set, else the cores that this process may use. A task has one."""
+    if _inside_task.get():
+        return 1
     if setting := os.environ.get("NEXTPLACE_THREADS"):
         if not setting.isdecimal() or int(setting) < 1:
             raise InputError(f"NEXTPLACE_THREADS must be a whole number of 1 or more, not {setting!r}.")
@@ -38,3 +49,56 @@ def map_blocks(work: Callable[[int, int], T], offsets: NDArray[np.int64], min_ro
     bounds = np.unique([0, *inner, n_people]).tolist()
     with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(work, bounds[:-1], bounds[1:]))
+
+
+def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description: str) -> Iterator[T]:
+    """Yield `function(task)` for each task in order, computed in local processes or, inside `cluster`, by Dask."""
+    tasks = list(tasks)
+    results: Iterable[T]
+    if address := scheduler_address.get():
+        results = _map_on_cluster(function, tasks, address)
+    elif len(tasks) < 2 or thread_count() == 1:
+        results = map(function, tasks)
+    else:
+        from joblib import Parallel, delayed
+
+        processes = Parallel(thread_count(), return_as="generator")
+        results = processes(delayed(_run_task)(function, task) for task in tasks)
+    return track(results, description, len(tasks))
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Send the tasks of this block to the Dask scheduler at `address`. With None they stay on this machine."""
+    token = scheduler_address.set(address)
+    try:
+        yield
+    finally:
+        scheduler_address.reset(token)
+
+
+def connect(address: str) -> Any:
+    """A Dask client of the scheduler at `address`."""
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}.") from error
+
+
+def _map_on_cluster(function: Callable[[Task], T], tasks: list[Task], address: str) -> Iterator[T]:
+    with connect(address) as client:
+        # Dask searches its arguments for keys and futures; a partial keeps each task opaque.
+        futures = [client.submit(partial(_run_task, function, task), pure=False) for task in tasks]
+        futures.reverse()
+        while futures:
+            yield futures.pop().result()
+
+
+def _run_task(function: Callable[[Task], T], task: Task) -> T:
+    token = _inside_task.set(True)
+    try:
+        return function(task)
+    finally:
+        _inside_task.reset(token)

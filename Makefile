@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
+
+.PHONY: setup book test lint pair benchmark
+
+setup: .venv/.built
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+# An editable install keeps its old binaries, so a changed kernel means a new install.
+.venv/.built: pyproject.toml setup.py $(KERNELS) | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --reinstall-package nextplace --editable '.[dev]'
+	touch $@
+
+book: setup
+	$(BIN)/nextplace run --out out
+
+test: setup
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q tests/book/test_pairs.py
+
+# Rewrites each .ipynb from its script.
+pair: setup
+	$(BIN)/jupytext --quiet --update --to ipynb notebooks/*.py
+
+benchmark: setup
+	$(BIN)/uv pip install --python $(BIN)/python --requirements benchmarks/requirements.txt
+	test -d .venv/humobi || ($(BIN)/uv venv --python $(BIN)/python .venv/humobi \
+		&& $(BIN)/uv pip install --python .venv/humobi --requirements benchmarks/requirements-humobi.txt \
+		&& $(BIN)/uv pip install --python .venv/humobi --no-deps scikit-mobility==1.3.1 humobi==0.1.17) \
+		|| (rm -rf .venv/humobi; false)
+	NEXTPLACE_HUMOBI_PYTHON=$(abspath .venv/humobi/bin/python) $(BIN)/python -m benchmarks $(AREAS)

@@ -1,0 +1,42 @@
+title: nextplace
+author: The nextplace developers
+copyright: "2027"
+only_build_toc_files: true
+
+# papermill has already run the chapters, in order.
+execute:
+  execute_notebooks: "off"
+
+bibtex_bibfiles:
+  - book/references.bib
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: true
+  home_page_in_navbar: true
+
+launch_buttons:
+  binderhub_url: ""
+  colab_url: ""
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+  config:
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    default_role: code
+    html_copy_source: false
+    html_static_path: [book/_static]
+    html_css_files: [nextplace.css]
+    html_theme_options:
+      use_download_button: false
+      use_fullscreen_button: false
+      navigation_with_keys: false
+    myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code

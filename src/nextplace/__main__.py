@@ -1,0 +1,5 @@
+import sys
+
+from nextplace.cli import main
+
+sys.exit(main())

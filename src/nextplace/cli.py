@@ -1,0 +1,118 @@
+"""The `nextplace` command. It imports nothing heavy until it knows what is asked."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nextplace.errors import ChapterFailed, InputError
+
+if TYPE_CHECKING:
+    from nextplace.study.settings import Settings
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    try:
+        options.pop("command")(**options)
+    except InputError as error:
+        print(f"nextplace: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except ChapterFailed as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("nextplace: interrupted. Run the same command again to resume.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.stdout = None
+    return 0
+
+
+def _run(out: Path | None = None, only: Sequence[str] = (), book: bool = True, **options: Any) -> None:
+    from nextplace.study.runner import run
+    from nextplace.study.sources import sources_for
+
+    settings, study_file = _settings(**options)
+    print(run(settings, sources_for(study_file), out or Path("out"), only, book))
+
+
+def _measure(**options: Any) -> None:
+    from nextplace.files.writing import write_csv
+    from nextplace.study.measure import measure
+
+    table = measure(_settings(**options)[0])
+    for note in table.attrs.get("notes", []):
+        print(note, file=sys.stderr)
+    for reason, n_rows in table.attrs.get("dropped", {}).items():
+        print(f"Dropped {n_rows:,} rows: {reason}", file=sys.stderr)
+    write_csv(table.reset_index(), sys.stdout)
+
+
+def _init(folder: Path) -> None:
+    from nextplace.study.sources import init
+
+    init(folder)
+    print(f"Edit {folder / 'study.yml'} and the chapters in {folder / 'notebooks'}, then run `nextplace run` there.")
+
+
+def _settings(config: Path | None = None, **options: Any) -> tuple["Settings", Path | None]:
+    from nextplace.study.study_file import STUDY_FILE, load_settings
+
+    study_file = config or (Path(STUDY_FILE) if Path(STUDY_FILE).exists() else None)
+    return load_settings(study_file, options), study_file
+
+
+def _columns(text: str) -> dict[str, str] | list[str]:
+    items = [item.strip() for item in text.split(",")]
+    if not any("=" in item for item in items):
+        return items
+    if not all("=" in item for item in items):
+        raise argparse.ArgumentTypeError("write user=ID,time=WHEN, or user,time,lat,lon for a file with no header")
+    return {role.strip(): header.strip() for role, _, header in (item.partition("=") for item in items)}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="nextplace", description="How predictable is human movement?")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("--tz", metavar="ZONE", help="the local time zone, such as Europe/London (default: UTC)")
+    shared.add_argument("--config", type=Path, metavar="STUDY.yml", help="a study file (default: ./study.yml, if any)")
+    shared.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send the work to")
+    reading = shared.add_argument_group("reading files")
+    reading.add_argument("--columns", type=_columns, help="user=ID,time=WHEN; with no header, user,time,lat,lon")
+    reading.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates that could be read either way")
+    reading.add_argument("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252")
+    reading.add_argument("--max-accuracy-m", type=float, metavar="M", help="drop fixes of a worse stated accuracy")
+    reading.add_argument("--max-speed-m-s", type=float, metavar="V", help="drop fixes that imply a higher speed")
+
+    def command(name: str, function: Any, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name, help=summary, description=summary, parents=parents, argument_default=argparse.SUPPRESS
+        )
+        added.set_defaults(command=function)
+        return added
+
+    run = command("run", _run, "run the chapters on your data, or on the built-in data, and build the book", shared)
+    run.add_argument("--traces", metavar="PATH", help="a file or folder of people's positions")
+    run.add_argument("--attributes", metavar="PATH", help="a table of the people's attributes, to compare groups")
+    run.add_argument("--counts", nargs="+", action="extend", metavar="PATH", help="counts, a file for each activity")
+    run.add_argument("--count-columns", type=_columns, metavar="COLUMNS", help="as --columns: time, site, count")
+    run.add_argument("--sites", metavar="PATH", help="a table of the counting sites' coordinates")
+    run.add_argument("--site-columns", type=_columns, metavar="COLUMNS", help="as --columns: site, lat, lon")
+    run.add_argument("--zones", nargs="+", action="extend", metavar="GEOJSON", help="layers of polygons")
+    run.add_argument("--preset", choices=["quick", "paper"], help="the predictors' budgets (default: quick)")
+    run.add_argument("--seed", type=int, help="the same seed gives the same tables (default: 0)")
+    run.add_argument("--show-individuals", action="store_true", help="draw a real person's map; not safe to publish")
+    run.add_argument("--out", type=Path, metavar="DIR", help="where html/ and results/ go (default: out)")
+    run.add_argument("--only", nargs="+", metavar="NN", help="run just these chapters, and leave the book as it is")
+    run.add_argument("--no-book", dest="book", action="store_false", help="write the results and no book")
+
+    measure = command("measure", _measure, "print one CSV row a person: entropy, limits and metrics", shared)
+    measure.add_argument("traces", metavar="PATH", help="a file or folder of people's positions")
+
+    init = command("init", _init, "make an editable copy of the chapters, with a study file")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    return parser

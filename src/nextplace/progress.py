@@ -1,0 +1,29 @@
+"""Progress of long steps, on standard error."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# A chapter's standard error is no terminal, so the runner asks for progress by naming the seconds between updates.
+INTERVAL_VARIABLE = "NEXTPLACE_PROGRESS_S"
+
+
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Iterate over `items`, with a progress bar if that takes a while and someone is watching."""
+    from tqdm import tqdm
+
+    interval = os.environ.get(INTERVAL_VARIABLE)
+    interval_s = float(interval or 0.2)
+    hidden = False if interval else None
+    yield from tqdm(
+        items,
+        description,
+        total,
+        leave=False,
+        ncols=90,
+        disable=hidden,
+        mininterval=interval_s,
+        delay=max(interval_s, 2),
+    )

@@ -1,0 +1,148 @@
+"""Smolak et al.'s comparison: which metric follows, and explains, a predictor's accuracy?
+
+Each function takes `people`, with a row for each person in each configuration: `configuration`, `user`, `n`, the
+metrics and the response.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nextplace.statistics.bootstrap import MISSING, Interval, interval
+from nextplace.statistics.regression import Form, OutOfFold, out_of_fold, r_squared, spearman
+
+METRICS = {
+    "dr": "DR",
+    "sr": "SR",
+    "esr": "ESR",
+    "ga": "GA",
+    "iga": "IGA",
+    "stationarity": "stationarity",
+    "regularity": "regularity",
+    "pi_max": "Fano limit",
+}
+EXPONENTIAL = ("dr", "sr", "esr")
+LOGARITHMIC = ("stationarity", "regularity")
+
+
+class Model(NamedTuple):
+    """A regression on one metric and, if there is one, a second."""
+
+    metric: str
+    second: str | None = None
+
+    @property
+    def name(self) -> str:
+        labels = METRICS | {"nstationarity": "NStationarity"}
+        return " + ".join(labels.get(term, term) for term in self if term)
+
+    @property
+    def form(self) -> Form:
+        return "exponential" if self.metric in EXPONENTIAL else "linear"
+
+    def fit(self, people: pd.DataFrame, response: str, seed: int = 0) -> OutOfFold:
+        first, *others = (
+            np.log(people[term] + 1 / people["n"]) if term in LOGARITHMIC else people[term] for term in self if term
+        )
+        return out_of_fold(first, people[response], self.form, others, seed)
+
+
+SINGLE_MODELS = [Model(metric) for metric in METRICS]
+JOINT_MODELS = [
+    # Stationarity and NStationarity differ only in their divisor, so they are not joined.
+    *(Model(metric, "nstationarity") for metric in METRICS if metric != "stationarity"),
+    Model("regularity", "stationarity"),
+]
+
+
+def join_results(limits: pd.DataFrame, metrics: pd.DataFrame, accuracy: pd.DataFrame) -> pd.DataFrame:
+    """One row for each sequence that has metrics and more than one place. With one place every score is 1."""
+    keys = ["source", "configuration", "user"]
+    people = limits.merge(metrics, on=keys, suffixes=("", "_metrics")).merge(accuracy, on=keys, how="left")
+    return people[(people["n_places"] > 1) & people["dr"].notna()]
+
+
+def correlations(
+    people: pd.DataFrame, response: str, metrics: Sequence[str] = tuple(METRICS), resamples: int = 1000, seed: int = 0
+) -> pd.DataFrame:
+    """Spearman's correlation of each metric with the response: `configuration`, `model`, `people` and `rho`."""
+    rows = [
+        {
+            "configuration": configuration,
+            "model": Model(metric).name,
+            "people": len(group),
+            **spearman(group[metric], group[response], resamples, seed).columns("rho"),
+        }
+        for configuration, group in _configurations(people, response)
+        for metric in metrics
+        if metric != response
+    ]
+    return pd.DataFrame(rows, columns=["configuration", "model", "people", *MISSING.columns("rho")])
+
+
+def explained(
+    people: pd.DataFrame, response: str, models: Sequence[Model], resamples: int = 1000, seed: int = 0
+) -> pd.DataFrame:
+    """Out-of-fold R² of each model in each configuration: `configuration`, `model`, `people` and `r2`."""
+    rows = [
+        {
+            "configuration": configuration,
+            "model": model.name,
+            "people": len(group),
+            **r_squared(model.fit(group, response, seed), group[response], bool(model.second), resamples, seed).columns(
+                "r2"
+            ),
+        }
+        for configuration, group in _configurations(people, response)
+        for model in models
+        if model.metric != response
+    ]
+    return pd.DataFrame(rows, columns=["configuration", "model", "people", *MISSING.columns("r2")])
+
+
+def mean_explained(
+    people: pd.DataFrame,
+    response: str,
+    models: Sequence[Model],
+    kind_of: Callable[[str], str],
+    resamples: int = 1000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """R² averaged over the configurations of each kind: `kind`, `model` and `r2`.
+
+    The configurations hold the same people, so a resample draws each person for all of them at once.
+    """
+    rows = []
+    for kind, members in people.groupby(people["configuration"].map(kind_of), sort=False):
+        groups = [group for _, group in _configurations(members, response)]
+        for model in (model for model in models if model.metric != response):
+            mean = _mean_r_squared(groups, response, model, resamples, seed)
+            rows.append({"kind": kind, "model": model.name, **mean.columns("r2")})
+    return pd.DataFrame(rows, columns=["kind", "model", *MISSING.columns("r2")])
+
+
+def _mean_r_squared(groups: list[pd.DataFrame], response: str, model: Model, resamples: int, seed: int) -> Interval:
+    fits = [(group, model.fit(group, response, seed)) for group in groups]
+    fits = [(group, fit) for group, fit in fits if fit.n_terms and np.ptp(group[response]) > 0]
+    if not fits:
+        return MISSING
+    users = pd.Index(sorted({user for group, _ in fits for user in group["user"]}))
+    errors, responses = np.full((2, len(fits), len(users)), np.nan)
+    for row, (group, fit) in enumerate(fits):
+        columns = users.get_indexer(group["user"])
+        errors[row, columns] = fit.squared_errors * (fit.penalty if model.second else 1)
+        responses[row, columns] = group[response]
+
+    def mean_r_squared(drawn: Any, axis: int) -> Any:
+        error, y = (np.ma.masked_invalid(values[:, drawn.astype(int)]) for values in (errors, responses))
+        return np.ma.filled((1 - error.mean(axis) / y.var(axis)).mean(0), np.nan)
+
+    return interval(np.arange(len(users)), mean_r_squared, resamples, seed)
+
+
+def _configurations(people: pd.DataFrame, response: str) -> list[tuple[Any, pd.DataFrame]]:
+    """Each configuration's people who have a response, in an order that the input's order cannot change."""
+    groups = people.groupby("configuration", sort=False, observed=True)
+    return [(name, group.dropna(subset=response).sort_values("user")) for name, group in groups]

@@ -1,0 +1,99 @@
+"""Binding executed chapters and prose pages into `html/`, which changes only once the new book is whole."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from nextplace.errors import ChapterFailed, InputError
+from nextplace.study.fingerprints import checksum, digest
+from nextplace.study.folder import OutputFolder, read_json, write_text
+from nextplace.study.sources import source_files
+
+# Lists the files of the book, to tell them from any that the user added, such as a CNAME.
+LISTING = ".nextplace.json"
+
+
+def bind(sources: Path, notebooks: dict[str, Path], folder: OutputFolder, code_digest: str) -> None:
+    """Build the book from `sources`, with the executed `notebooks` (by table-of-contents entry) as its chapters."""
+    retired = folder.state / "last-html"
+    if retired.exists() and not folder.html.exists():
+        retired.rename(folder.html)  # A run was killed between the two renames of `_replace`.
+    pages = {name: sources / name for name in source_files(sources) if name.parts[0] not in ("notebooks", "data")}
+    pages |= {Path(entry).with_suffix(".ipynb"): path for entry, path in notebooks.items()}
+    fingerprint = digest([code_digest, {name.as_posix(): checksum(path) for name, path in pages.items()}])
+    listing = read_json(folder.html / LISTING)
+    ours = listing.get("files", [])
+    if listing.get("fingerprint") == fingerprint and all((folder.html / name).exists() for name in ours):
+        return
+    print("Building the book", file=sys.stderr, flush=True)
+    stage = folder.state / "book"
+    for leftover in (stage, retired):
+        shutil.rmtree(leftover, ignore_errors=True)
+    _stage(pages, notebooks, stage)
+    built = _build(stage)
+    write_text(built / LISTING, json.dumps({"fingerprint": fingerprint, "files": _files(built)}))
+    _replace(folder.html, built, retired, {*ours, LISTING})
+    shutil.rmtree(stage)
+
+
+def _stage(pages: dict[Path, Path], notebooks: dict[str, Path], stage: Path) -> None:
+    """Copy the pages, leaving no entry for, or link to, a chapter that this study does not have."""
+    from ruamel.yaml import YAML
+
+    present = {Path(entry).stem for entry in notebooks}
+
+    def unlink(link: re.Match[str]) -> str:
+        return link[0] if link["chapter"] in present else link["text"]
+
+    for name, path in pages.items():
+        (stage / name).parent.mkdir(parents=True, exist_ok=True)
+        if name.suffix in (".md", ".ipynb"):
+            links = r"\[(?P<text>[^][]*)\]\((\.\./notebooks/)?(?P<chapter>\w+)\.ipynb[^)]*\)"
+            (stage / name).write_text(re.sub(links, unlink, path.read_text("utf-8")), "utf-8")
+        else:
+            shutil.copyfile(path, stage / name)
+    yaml = YAML()
+    contents = yaml.load(stage / "_toc.yml")
+    for part in contents["parts"]:
+        kept = [
+            page
+            for page in part["chapters"]
+            if not page.get("file", "").startswith("notebooks/") or page["file"] in notebooks
+        ]
+        part["chapters"] = [
+            {**page, "file": page["file"].removesuffix(".py")} if "file" in page else page for page in kept
+        ]
+    contents["parts"] = [part for part in contents["parts"] if part["chapters"]]
+    yaml.dump(contents, stage / "_toc.yml")
+
+
+def _build(stage: Path) -> Path:
+    launcher = "from jupyter_book.cli.main import main; main()"
+    command = [sys.executable, "-c", launcher, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
+    build = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if build.returncode:
+        causes = re.findall(r"^.*(?:WARNING|ERROR).*$", build.stderr, re.MULTILINE) or [build.stderr]
+        raise ChapterFailed("\n".join([*causes, "The book could not be built."]).replace(f"{stage}/", ""))
+    return stage / "_build" / "html"
+
+
+def _replace(html: Path, built: Path, retired: Path, ours: set[str]) -> None:
+    if html.is_symlink() or html.is_file():
+        raise InputError(f"{html} was not written by nextplace: move it, or choose another --out.")
+    for name in (name for name in _files(html) if name not in ours):
+        if (built / name).exists():
+            raise InputError(f"{html / name} was not written by nextplace: move it, or choose another --out.")
+        (built / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(html / name, built / name, follow_symlinks=False)
+    if html.exists():
+        html.rename(retired)
+    built.rename(html)
+    shutil.rmtree(retired, ignore_errors=True)
+
+
+def _files(folder: Path) -> list[str]:
+    paths = [path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()]
+    return sorted(path.relative_to(folder).as_posix() for path in paths)

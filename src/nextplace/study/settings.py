@@ -1,0 +1,224 @@
+"""A study's settings: one set of names for the study file, the command line and the chapters."""
+
+import difflib
+import re
+import zoneinfo
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pandas as pd
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from nextplace.errors import InputError
+
+STUDY_FORMAT = 1
+PAPER_PREDICTORS = ["toploc", "stay", *(f"markov{order}" for order in range(1, 7)), "forest", "gru"]
+
+
+def _suggestion(word: str, known: Any) -> str:
+    by_lower_case = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" (did you mean {by_lower_case[close[0]]!r}?)" if close else ""
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise ValueError(f"{path} does not exist")
+    return path.absolute()
+
+
+def _zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is no time zone{_suggestion(name, zoneinfo.available_timezones())}") from None
+    return name
+
+
+def _duration(text: str) -> str:
+    if not re.fullmatch(r"\s*([\d.]+\s*[A-Za-z]+\s*)+", text) or not pd.Timedelta(text) > pd.Timedelta(0):
+        raise ValueError(f"{text!r} is no positive duration with a unit, such as 10min or 12h")
+    return text
+
+
+def _bin_width(text: str) -> str:
+    if pd.Timedelta(hours=24) % pd.Timedelta(text):
+        raise ValueError(f"bins of {text} do not divide a day")
+    return text
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is no text encoding") from None
+    return name
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"{text!r} is no regular expression: {error}") from None
+    return text
+
+
+def _predictor(name: str) -> str:
+    if name not in PAPER_PREDICTORS:
+        raise ValueError(f"{name!r} is not one of {', '.join(PAPER_PREDICTORS)}{_suggestion(name, PAPER_PREDICTORS)}")
+    return name
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is given twice")
+    return values
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+Input = Annotated[Path, AfterValidator(_existing)]
+Duration = Annotated[str, AfterValidator(_duration)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(gt=0)]
+Columns = dict[str, str | int] | list[str] | None
+Several = (BeforeValidator(_listed), AfterValidator(_distinct))
+
+
+class Settings(BaseModel):
+    """Everything that a run depends on. The descriptions become the comments of a new study file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+    traces: Input | None = None
+    """A file or folder of people's fixes, visits, records or symbols."""
+    attributes: Input | None = None
+    """A table with a row a person (age, gender or anything else), to compare groups."""
+    counts: Annotated[list[Input], *Several] = []
+    """Tables of counts by site and time, one for each activity type."""
+    sites: Input | None = None
+    """A table of the counting sites' coordinates."""
+    zones: Annotated[list[Input], *Several] = []
+    """GeoJSON layers of polygons, such as wards and boroughs."""
+    tz: Annotated[str, AfterValidator(_zone)] | None = None
+    """The local time zone, such as Europe/London. Without it everything is UTC."""
+
+    columns: Columns = None
+    """The traces' columns, as {user: ID, time: WHEN}, or as [user, time, lat, lon] if there is no header."""
+    count_columns: Columns = None
+    """The same for the counts: time, and in a long table site and count."""
+    site_columns: Columns = None
+    """The same for the sites: site, lat and lon."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    """Needed only if every date could be read either way."""
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    """The encoding of text files that are not UTF-8, such as cp1252."""
+    max_accuracy_m: Positive | None = None
+    """Drop fixes whose stated accuracy is worse than this."""
+    max_speed_m_s: Positive | None = None
+    """Drop fixes that could only be reached faster than this."""
+
+    min_days: Annotated[int, Field(ge=0)] = 14
+    """Keep people whose records span at least this many days."""
+    max_q: Annotated[float, Field(gt=0, le=1)] = 0.4
+    """Keep people whose share of hours with no fix is below this."""
+    radius_m: Positive = 300
+    """A stay is made of fixes within this distance of its first."""
+    min_duration: Duration = "10min"
+    """A stay lasts longer than this."""
+    max_gap: Duration | None = "12h"
+    """A longer silence ends a stay. With null nothing does, which is the paper preset's default."""
+    eps_m: Annotated[list[Positive], *Several, Field(min_length=1)] = [33, 204, 1688]
+    """Stays closer than this share a place. Each value is a spatial resolution."""
+    bin_widths: Annotated[list[Annotated[Duration, AfterValidator(_bin_width)]], *Several] = ["30min", "1h"]
+    """The widths of time bins."""
+    thin_to_q: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """For the chapters on sparse records, hide hours in bursts until this share is empty."""
+
+    preset: Literal["quick", "paper"] = "quick"
+    """The predictors' budgets: quick, or the paper's protocol."""
+    predictors: Annotated[list[Annotated[str, AfterValidator(_predictor)]], *Several, Field(min_length=1)] = (
+        PAPER_PREDICTORS
+    )
+    """The predictors to compare. The forest's accuracy is the one explained; without it, the last one's."""
+    forest_trees: Count | None = None
+    """The forest's size, in place of the preset's."""
+    gru_units: Count | None = None
+    """The GRU's size, in place of the preset's."""
+    max_trained_people: Count = 100
+    """In a larger population, slow steps take a random sample of this many people."""
+    held_out: Annotated[str, AfterValidator(_pattern)] | None = None
+    """A regular expression: judge the new methods only on the people whose id contains it."""
+
+    country: str | None = None
+    """The two-letter code of the country whose public holidays apply. By default, the time zone's."""
+    subdivision: str | None = None
+    """The code of the state or region, for its own holidays."""
+    exclude_dates: list[tuple[date, date]] = []
+    """Spans of days, each [first, last], to leave out of the city's residuals and spatial levels."""
+    known_events: Input | None = None
+    """A table of known events (site or venue, start) to check the detector against."""
+    venues: dict[str, str] = {}
+    """The site beside each venue of the known events."""
+
+    show_individuals: bool = False
+    """Draw a real person's map and timeline. The book then identifies that person: do not publish it."""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """The same seed gives the same tables."""
+    resamples: Count = 1000
+    """Bootstrap resamples behind each interval."""
+    trials: Count = 30
+    """Repeats of each experiment on simulated data."""
+    synthetic_sequences: Count = 100
+    """Synthetic sequences of each family."""
+    simulated_people: Count = 60
+    """People in the built-in population."""
+    simulated_days: Count = 42
+    """Days for which they are followed."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler to send the slow steps to."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {"max_gap": None, **values} if values.get("preset") == "paper" else values
+
+    @model_validator(mode="after")
+    def _check_companions(self) -> Self:
+        needs = {"attributes": "traces", "sites": "counts", "zones": "sites", "known_events": "counts"}
+        for name, needed in needs.items():
+            if getattr(self, name) and not getattr(self, needed):
+                raise ValueError(f"{name} can only be used together with {needed}")
+        for first, last in self.exclude_dates:
+            if first > last:
+                raise ValueError(f"exclude_dates has a span from {first} back to {last}")
+        return self
+
+    @property
+    def parts(self) -> set[str]:
+        """The kinds of chapter that these data support. The built-in data never joins a user's."""
+        given = {part for part, data in (("people", self.traces), ("city", self.counts)) if data}
+        return (given or {"people", "city"}) | {"reference"}
+
+
+INPUT_SETTINGS = ("traces", "attributes", "counts", "sites", "zones", "known_events")
+
+
+def check_settings(values: Mapping[str, Any]) -> Settings:
+    """Validate `values`, or say in one sentence which setting is wrong."""
+    if unknown := [str(name) for name in values if name not in Settings.model_fields]:
+        raise InputError(f"There is no setting {unknown[0]!r}{_suggestion(unknown[0], Settings.model_fields)}.")
+    try:
+        return Settings.model_validate(dict(values))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] != "value_error":
+            cause = f"{cause[0].lower()}{cause[1:]}, not {problem['input']!r}"
+        raise InputError(
+            f"Setting {problem['loc'][0]}: {cause}." if problem["loc"] else f"The setting {cause}."
+        ) from None
