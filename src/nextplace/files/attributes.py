@@ -1,0 +1,36 @@
+"""Reading the table that describes people: age, gender or anything else."""
+
+import os
+
+import pandas as pd
+
+from nextplace.errors import InputError
+from nextplace.files.columns import NUMBER, find_columns, known_headers, parse_numbers, reject, without_blanks
+from nextplace.files.opening import about
+from nextplace.files.roles import ALIASES
+from nextplace.files.tables import read_table
+
+
+def read_attributes(path: str | os.PathLike[str], encoding: str | None = None) -> pd.DataFrame:
+    """Read a table with a row a person, indexed by `user` as text.
+
+    The ids are in the column named like `user` or `id`, or else in the first. Columns that hold only numbers are
+    float64, and the others stay text.
+    """
+    aliases = {"user": ALIASES["user"]}
+    table = read_table(path, encoding=encoding, known=known_headers(aliases)).drop_duplicates()
+    with about(path):
+        if table.shape[1] < 2:
+            raise InputError("attributes need a column of ids and at least one more.")
+        ids = table.pop(find_columns(table.columns, aliases).get("user", table.columns[0])).astype("str")
+        if (repeated := ids.duplicated() & ids.notna()).any():
+            reject(ids, repeated, "has a second, different row; give each person one row")
+        attributes = pd.DataFrame({name: _typed(column) for name, column in table.items()})
+    return attributes.set_axis(pd.Index(ids, name="user"))[ids.notna().to_numpy()]
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    text = without_blanks(column.astype("str")).dropna()
+    is_code = text.str.match(r"0\d").any()  # Such as a postcode.
+    is_number = len(text) and text.str.replace(",", ".").str.fullmatch(NUMBER).all()
+    return parse_numbers(column) if is_number and not is_code else column

@@ -1,0 +1,110 @@
+"""Delimited text as batches of text columns. Arrow parses it; Python's `csv` reads the top and any ragged rows."""
+
+import csv
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.files.layout import SAMPLE_ROWS, Layout, find_layout
+from nextplace.files.opening import codec_name, open_bytes, open_text
+
+SEPARATORS = "\t;,| "  # In order of precedence: commas and spaces also occur inside values.
+BLOCK_BYTES = 1 << 22
+
+# Columns of text, and the line of the file that each row came from.
+Block = tuple[pa.Table, NDArray[np.int64]]
+
+
+def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]) -> tuple[str, Layout]:
+    """Choose the separator that splits most lines and shows the most expected headers."""
+    with open_text(path, encoding) as stream:
+        lines = list(islice(stream, SAMPLE_ROWS))
+    if any("\0" in line for line in lines):
+        raise UnicodeError
+    later = [line.strip(" \r\n") for line in lines if line.strip()]
+    later = later[len(later) // 2 :]
+    splitting = [mark for mark in SEPARATORS if 2 * sum(len(row) > 1 for row in _split(later, mark)) > len(later)]
+    layouts = {mark: find_layout(_split(lines, mark), header, known) for mark in splitting or ","}
+    separator = max(layouts, key=lambda mark: layouts[mark].recognised)
+    return separator, layouts[separator]
+
+
+def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
+    """Yield the rows below the header, in order. Short rows are padded with blanks; a row too long is an error."""
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: pa.csv.InvalidRow) -> str:
+        ragged[row.number] = row.text
+        return "skip"
+
+    schema = pa.schema([(name, pa.large_string()) for name in layout.names])
+    with open_text(path, encoding) as stream:
+        if not any(islice(stream, layout.skipped, layout.skipped + 1)):
+            yield schema.empty_table(), np.empty(0, np.int64)
+            return
+    next_line = layout.skipped + 1
+    with open_bytes(path) as source:
+        reader = pa.csv.open_csv(
+            source,
+            # Arrow numbers the ragged rows only when it reads on one thread.
+            pa.csv.ReadOptions(
+                use_threads=False,
+                block_size=BLOCK_BYTES,
+                skip_rows=layout.skipped,
+                column_names=layout.names,
+                encoding=codec_name(encoding),
+            ),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pa.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True),
+        )
+        for batch in _closed_by_empty(reader, schema):
+            lines = np.arange(next_line, next_line + len(batch) + len(ragged))
+            if ragged:
+                regular = lines[~np.isin(lines, list(ragged))][: len(batch)]
+                odd = [line for line in ragged if not len(batch) or line < regular[-1]]
+                rows = [_fitted(ragged.pop(line), line, separator, layout.names) for line in odd]
+                lines = np.concatenate([regular, np.array(odd, np.int64)])
+                order = np.argsort(lines)
+                batch, lines = pa.concat_tables([batch, pa.Table.from_pylist(rows, schema)]).take(order), lines[order]
+            if len(batch):
+                next_line = lines[-1] + 1
+                _check_quotes(batch, lines, separator)
+                yield batch, lines
+
+
+def _closed_by_empty(reader: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.Table]:
+    """The reader's batches, then an empty one to carry any ragged rows at the end of the file."""
+    yield from (pa.table(batch) for batch in reader if len(batch))
+    yield schema.empty_table()
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    lines = [line.strip() for line in lines] if separator == " " else lines
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
+
+
+def _fitted(text: str, line: int, separator: str, names: list[str]) -> dict[str, str | None]:
+    cells = [] if text.startswith("#") else _split([text], separator)[0]
+    if any(cell.strip() for cell in cells[len(names) :]):
+        raise InputError(
+            f"line {line} has {len(cells)} values where the others have {len(names)}; "
+            f"put quotes around any value that holds {separator!r}."
+        )
+    if text.count('"') % 2 and "\n" in text:
+        raise InputError(f"a quotation mark on line {line} is never closed.")
+    return {name: cell or None for name, cell in zip(names, cells, strict=False)}
+
+
+def _check_quotes(batch: pa.Table, lines: NDArray[np.int64], separator: str) -> None:
+    """A quotation mark left open in the last column makes one value of all the lines after it."""
+    swallowed = (batch.column(-1)[-1].as_py() or "").splitlines()[1:]
+    if swallowed and all(line.count(separator) >= batch.num_columns - 1 for line in swallowed if line):
+        raise InputError(f"a quotation mark on line {lines[-1]} is never closed.")
