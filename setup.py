@@ -1,10 +1,17 @@
-"""Builds the Cython kernels. NEXTPLACE_BOUNDS_CHECKS=1 turns index checks back on, for debugging."""
+"""Builds the Cython kernels, and puts the book's sources into the wheel.
+
+NEXTPLACE_BOUNDS_CHECKS=1 turns the kernels' index checks back on, for debugging.
+"""
 
 import os
+import shutil
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import setup
+from setuptools.command.build_py import build_py
 
+BOOK_SOURCES = ("_config.yml", "_toc.yml", "book", "notebooks", "data/reference")
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": os.environ.get("NEXTPLACE_BOUNDS_CHECKS") == "1",
@@ -13,4 +20,27 @@ DIRECTIVES = {
     "initializedcheck": False,
 }
 
-setup(ext_modules=cythonize("src/nextplace/**/*.pyx", compiler_directives=DIRECTIVES, build_dir="build"))
+
+class BuildWithBook(build_py):
+    def run(self) -> None:
+        if not self.editable_mode:
+            # What an earlier build left here, such as a chapter since renamed, would end up in the wheel.
+            package = Path(self.build_lib, "nextplace")
+            shutil.rmtree(package, ignore_errors=True)
+            (package / "_book").mkdir(parents=True)
+            for name in map(Path, BOOK_SOURCES):
+                if name.is_dir():
+                    shutil.copytree(name, package / "_book" / name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+                else:
+                    shutil.copyfile(name, package / "_book" / name)
+        super().run()
+
+
+kernels = cythonize(
+    "src/nextplace/**/*.pyx", compiler_directives=DIRECTIVES, include_path=["src"], build_dir="build", force=True
+)
+for kernel in kernels:
+    # Some Pythons are built with -O2, which leaves the kernels' loops unvectorised.
+    kernel.extra_compile_args += [] if os.name == "nt" else ["-O3", "-g0"]
+
+setup(ext_modules=kernels, cmdclass={"build_py": BuildWithBook}, options={"build_ext": {"parallel": os.cpu_count()}})

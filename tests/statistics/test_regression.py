@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import curve_fit
+from scipy.stats import spearmanr
+
+from nextplace.statistics import explanation, regression
+from nextplace.statistics.explanation import Model
+from nextplace.statistics.regression import fitted_curve, out_of_fold, r_squared, r_squared_difference, spearman
+
+
+def naive_r_squared(columns, y, seed=0):
+    rng, design, scores = np.random.default_rng(seed), np.column_stack([np.ones(len(y)), *columns]), []
+    for _ in range(20):
+        folds, predicted = rng.permutation(len(y)) % 5, np.empty(len(y))
+        for fold in range(5):
+            coefficients = np.linalg.lstsq(design[folds != fold], y[folds != fold])[0]
+            predicted[folds == fold] = (design[folds == fold] @ coefficients).clip(0, 1)
+        scores.append(1 - ((y - predicted) ** 2).sum() / ((y - y.mean()) ** 2).sum())
+    return np.mean(scores)
+
+
+@pytest.fixture
+def sample():
+    rng = np.random.default_rng(1)
+    x, z = rng.random((2, 47))
+    return x, z, 0.2 + 0.4 * x + 0.2 * z + rng.normal(0, 0.05, 47)
+
+
+def test_r_squared_is_that_of_pooled_out_of_fold_predictions(sample):
+    x, z, y = sample
+    assert r_squared(out_of_fold(x, y), y).estimate == pytest.approx(naive_r_squared([x], y))
+    adjusted = 1 - (1 - naive_r_squared([x, z], y)) * 46 / 44
+    assert r_squared(out_of_fold(x, y, linear_terms=[z]), y, adjusted=True).estimate == pytest.approx(adjusted)
+
+
+def test_a_metric_that_knows_nothing_scores_below_zero():
+    rng = np.random.default_rng(0)
+    scores = [r_squared(out_of_fold(x, y, "exponential"), y, resamples=2).estimate for x, y in rng.random((20, 2, 40))]
+    assert np.median(scores) < 0
+
+
+@pytest.mark.parametrize("rate", [-12, -3, 0.5, 4])
+def test_the_exponential_fit_is_the_least_squares_one(rate):
+    rng = np.random.default_rng(2)
+    x = rng.random(80)
+    y = 0.2 + 0.6 * np.expm1(rate * x) / np.expm1(rate) + rng.normal(0, 0.02, 80)
+
+    def curve(x, a, b, c):
+        return a + b * np.exp(c * x)
+
+    start = 0.6 / np.expm1(rate)
+    best = curve_fit(curve, x, y, [0.2 - start, start, rate])[0]
+    grid, fitted = fitted_curve(x, y, "exponential")
+    assert fitted == pytest.approx(curve(grid, *best), abs=0.01)
+
+
+def test_a_constant_term_changes_nothing_and_alone_explains_nothing(sample):
+    x, _, y = sample
+    assert r_squared(out_of_fold(x, y, linear_terms=[np.zeros(47)]), y) == r_squared(out_of_fold(x, y), y)
+    assert np.isnan(r_squared(out_of_fold(np.zeros(47), y), y)).all()
+    assert np.isnan(r_squared(out_of_fold(x, np.full(47, 0.7)), np.full(47, 0.7))).all()
+    assert np.isnan(spearman(np.zeros(47), y)).all()
+
+
+def test_too_few_people_give_a_missing_result(sample):
+    x, _, y = (values[: regression.MIN_PEOPLE - 1] for values in sample)
+    assert np.isnan([*r_squared(out_of_fold(x, y), y), *spearman(x, y)]).all()
+
+
+def test_spearman_handles_ties_as_scipy_does(sample):
+    x, _, y = sample
+    assert spearman(x.round(1), y.round(1)).estimate == pytest.approx(spearmanr(x.round(1), y.round(1)).statistic)
+
+
+def test_the_paired_difference_tells_the_better_metric(sample):
+    x, z, y = sample
+    gain = r_squared_difference(out_of_fold(x, y), out_of_fold(z, y), y)
+    assert gain.estimate == pytest.approx(naive_r_squared([x], y) - naive_r_squared([z], y))
+    assert 0 < gain.low < gain.estimate < gain.high
+
+
+def test_tables_do_not_depend_on_row_order_and_the_mean_is_that_of_the_configurations(sample):
+    x, z, y = sample
+    users = [f"u{i}" for i in range(47)]
+    people = pd.concat(
+        [
+            pd.DataFrame({"configuration": "a", "user": users, "n": 100, "ga": x, "forest": y}),
+            pd.DataFrame({"configuration": "b", "user": users, "n": 100, "ga": z, "forest": y}).iloc[5:],
+        ]
+    )
+    each = explanation.explained(people, "forest", [Model("ga")])
+    backwards = explanation.explained(people[::-1], "forest", [Model("ga")])[::-1].reset_index(drop=True)
+    pd.testing.assert_frame_equal(each, backwards)
+    mean = explanation.mean_explained(people, "forest", [Model("ga")], lambda _: "all")
+    assert mean.at[0, "r2"] == pytest.approx(each["r2"].mean())
