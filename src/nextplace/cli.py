@@ -47,7 +47,7 @@ def _measure(**options: Any) -> None:
         print(note, file=sys.stderr)
     for reason, n_rows in table.attrs.get("dropped", {}).items():
         print(f"Dropped {n_rows:,} rows: {reason}", file=sys.stderr)
-    write_csv(table.reset_index(), sys.stdout)
+    write_csv(table, sys.stdout)
 
 
 def _init(folder: Path) -> None:
@@ -64,13 +64,13 @@ def _settings(config: Path | None = None, **options: Any) -> tuple["Settings", P
     return load_settings(study_file, options), study_file
 
 
-def _columns(text: str) -> dict[str, str] | list[str]:
-    items = [item.strip() for item in text.split(",")]
-    if not any("=" in item for item in items):
-        return items
-    if not all("=" in item for item in items):
-        raise argparse.ArgumentTypeError("write user=ID,time=WHEN, or user,time,lat,lon for a file with no header")
-    return {role.strip(): header.strip() for role, _, header in (item.partition("=") for item in items)}
+def _columns(text: str) -> Any:
+    from nextplace.files.columns import parse_columns_option
+
+    try:
+        return parse_columns_option(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,13 +7,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-from nextplace.errors import ChapterFailed, InputError
+from nextplace.errors import ChapterFailed
 from nextplace.study.fingerprints import checksum, digest
-from nextplace.study.folder import OutputFolder, read_json, write_text
+from nextplace.study.folder import OutputFolder, not_ours, read_json, write_text
 from nextplace.study.sources import source_files
 
 # Lists the files of the book, to tell them from any that the user added, such as a CNAME.
 LISTING = ".nextplace.json"
+
+
+def check_replaceable(html: Path) -> None:
+    """Refuse, before any work, to build over a site that is not ours."""
+    if html.is_symlink() or html.is_file() or ((html / "index.html").exists() and not (html / LISTING).exists()):
+        raise not_ours(html)
 
 
 def bind(sources: Path, notebooks: dict[str, Path], folder: OutputFolder, code_digest: str) -> None:
@@ -81,11 +87,9 @@ def _build(stage: Path) -> Path:
 
 
 def _replace(html: Path, built: Path, retired: Path, ours: set[str]) -> None:
-    if html.is_symlink() or html.is_file():
-        raise InputError(f"{html} was not written by nextplace: move it, or choose another --out.")
     for name in (name for name in _files(html) if name not in ours):
         if (built / name).exists():
-            raise InputError(f"{html / name} was not written by nextplace: move it, or choose another --out.")
+            raise not_ours(html / name)
         (built / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(html / name, built / name, follow_symlinks=False)
     if html.exists():

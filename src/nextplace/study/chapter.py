@@ -152,9 +152,8 @@ class Study:
         _show(display.figure(png.getvalue(), caption, alt, self.simulated if simulated is None else simulated))
 
     def _save_csv(self, file: str, frame: pd.DataFrame) -> None:
-        labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
         with self._writing(file) as path:
-            write_csv(frame.reset_index(drop=not labelled), path)
+            write_csv(frame.reset_index(drop=not display.is_labelled(frame)), path)
 
     @contextmanager
     def _writing(self, file: str) -> Iterator[Path]:

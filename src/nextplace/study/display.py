@@ -37,8 +37,8 @@ def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int) -> 
             ends = zip(frame[f"{name}_low"], frame[f"{name}_high"], strict=True)
             texts = [text + _bounds(low, high, places) for text, (low, high) in zip(texts, ends, strict=True)]
         cells[name] = texts
-    labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
-    labels = frame.index.to_frame(allow_duplicates=True) if labelled else pd.DataFrame(index=frame.index)
+    labelled = is_labelled(frame)
+    labels = frame.index.to_frame() if labelled else pd.DataFrame(index=frame.index)
     head = [f"<th>{escape(str(name or ''))}</th>" for name in (frame.index.names if labelled else [])]
     kinds = {name: "number" if pd.api.types.is_numeric_dtype(frame[name]) else "words" for name in cells}
     head += [f'<th class="{kinds[name]}">{_heading(name)}</th>' for name in cells]
@@ -51,6 +51,11 @@ def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int) -> 
     html = f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{body}</tbody></table>"
     scroller = f'<div class="scroller" tabindex="0">{html}</div>'
     return f'<figure class="result {NO_FORMULAS}">{_caption(caption, simulated)}{scroller}</figure>'
+
+
+def is_labelled(frame: pd.DataFrame) -> bool:
+    """Whether the index says anything, or only numbers the rows."""
+    return any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
 
 
 def _caption(caption: str, simulated: bool) -> str:

@@ -57,11 +57,12 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
         except DeadKernelError:
             raise ChapterFailed(f"{chapter.name} failed: its Python process died, perhaps out of memory.") from None
         notebook = nbformat.read(executed, as_version=4)
-    # papermill takes Ctrl-C, and a cell that exits, for a normal end.
-    if not _errors(notebook) and any(cell.metadata.papermill.status != "completed" for cell in notebook.cells):
-        raise KeyboardInterrupt
-    if any(error.ename != NotEnoughData.__name__ for error in _errors(notebook)):
+    # papermill takes a cell that exits, and Ctrl-C, for a normal end.
+    errors = _errors(notebook)
+    if any(error.ename == "SystemExit" for error in errors):
         raise ChapterFailed(f"{chapter.name} failed: a cell exited before the chapter's end.")
+    if not errors and any(cell.metadata.papermill.status != "completed" for cell in notebook.cells):
+        raise KeyboardInterrupt
     return str(nbformat.writes(_publishable(notebook)))
 
 

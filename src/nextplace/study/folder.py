@@ -27,7 +27,7 @@ class OutputFolder:
 
     @property
     def state(self) -> Path:
-        """Executed chapters, trained scores and bookkeeping. Losing it only costs time."""
+        """Executed chapters, trained scores, and the list of the files that runs have written."""
         return self.results / ".nextplace"
 
     @property
@@ -67,11 +67,10 @@ class OutputFolder:
         target = self.results / name
         if name not in self.owned():
             if target.exists():
-                raise InputError(f"{target} was not written by nextplace: move it, or choose another --out.")
+                raise not_ours(target)
             # Claimed before it exists, so that a run killed in between still knows its own file.
             with (self.state / "owned.txt").open("a", encoding="utf-8") as listing:
                 listing.write(name + "\n")
-        target.parent.mkdir(parents=True, exist_ok=True)
         with atomic_path(target) as temporary:
             yield temporary
 
@@ -83,6 +82,10 @@ class OutputFolder:
         write_text(self.state / "owned.txt", "".join(f"{name}\n" for name in sorted(owned & names)))
 
 
+def not_ours(path: Path) -> InputError:
+    return InputError(f"{path} was not written by nextplace: move it, or choose another --out.")
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """Bookkeeping that is absent or damaged reads as empty, and the work is simply done again."""
     try:
@@ -92,6 +95,5 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(path) as temporary:
         temporary.write_text(text, "utf-8")

@@ -10,7 +10,7 @@ from typing import Any
 
 from nextplace import parallel
 from nextplace.errors import InputError
-from nextplace.study.book import bind
+from nextplace.study.book import bind, check_replaceable
 from nextplace.study.fingerprints import checksum, code_digest, digest, input_checksums, versions
 from nextplace.study.folder import RESULTS_FORMAT, OutputFolder, read_json, write_text
 from nextplace.study.settings import INPUT_SETTINGS, Settings
@@ -29,19 +29,18 @@ def run(settings: Settings, sources: Path, out: Path, only: Collection[str] = ()
         raise InputError(f"No chapter of this study starts with {unknown[0]!r}.")
     if settings.traces and folder.root.resolve().is_relative_to(settings.traces.resolve()):
         raise InputError(f"{out} lies inside the traces, so results would be read as data: choose another --out.")
+    if book and not only:
+        check_replaceable(folder.html)
     if settings.scheduler:
         parallel.connect(settings.scheduler).close()
     with folder.lock():
         study = _Run(settings, sources, folder)
         study.write_manifest(complete=False)
         for number, chapter in enumerate(supported, 1):
-            if study.is_current(chapter):
-                study.adopt(chapter)
-            elif not only or chapter.name.startswith(tuple(only)):
+            if (not only or chapter.name.startswith(tuple(only))) and not study.is_current(chapter):
                 print(f"[{number}/{len(supported)}] {chapter.name}", file=sys.stderr, flush=True)
                 study.execute(chapter)
-            else:
-                study.adopt(chapter)
+            study.adopt(chapter)
         if only:
             return folder.results
         folder.keep_only({*study.available, folder.manifest.name})
@@ -106,7 +105,6 @@ class _Run:
             "seconds": round(time.perf_counter() - start, 1),
         }
         write_text(self.notebook(chapter).with_suffix(".json"), json.dumps(record))
-        self.adopt(chapter)
 
     def write_manifest(self, complete: bool) -> None:
         """Until the manifest says `complete`, the tables beside it may come from more than one run."""

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import zoneinfo
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
@@ -12,6 +11,9 @@ import pandas as pd
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from nextplace.errors import InputError
+from nextplace.files.clock import zone_name
+from nextplace.files.opening import codec_name
+from nextplace.stays.columns import duration
 
 STUDY_FORMAT = 1
 PAPER_PREDICTORS = ["toploc", "stay", *(f"markov{order}" for order in range(1, 7)), "forest", "gru"]
@@ -29,17 +31,9 @@ def _existing(path: Path) -> Path:
     return path.absolute()
 
 
-def _zone(name: str) -> str:
-    try:
-        zoneinfo.ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is no time zone{_suggestion(name, zoneinfo.available_timezones())}") from None
-    return name
-
-
 def _duration(text: str) -> str:
-    if not re.fullmatch(r"\s*([\d.]+\s*[A-Za-z]+\s*)+", text) or not pd.Timedelta(text) > pd.Timedelta(0):
-        raise ValueError(f"{text!r} is no positive duration with a unit, such as 10min or 12h")
+    if not duration(text, "it"):
+        raise ValueError("it must be longer than zero")
     return text
 
 
@@ -47,14 +41,6 @@ def _bin_width(text: str) -> str:
     if pd.Timedelta(hours=24) % pd.Timedelta(text):
         raise ValueError(f"bins of {text} do not divide a day")
     return text
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError:
-        raise ValueError(f"{name!r} is no text encoding") from None
-    return name
 
 
 def _pattern(text: str) -> str:
@@ -85,7 +71,7 @@ Input = Annotated[Path, AfterValidator(_existing)]
 Duration = Annotated[str, AfterValidator(_duration)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
-Columns = dict[str, str | int] | list[str] | None
+Columns = dict[str, str | int | None] | list[str] | None
 Several = (BeforeValidator(_listed), AfterValidator(_distinct))
 
 
@@ -104,7 +90,7 @@ class Settings(BaseModel):
     """A table of the counting sites' coordinates."""
     zones: Annotated[list[Input], *Several] = []
     """GeoJSON layers of polygons, such as wards and boroughs."""
-    tz: Annotated[str, AfterValidator(_zone)] | None = None
+    tz: Annotated[str, AfterValidator(zone_name)] | None = None
     """The local time zone, such as Europe/London. Without it everything is UTC."""
 
     columns: Columns = None
@@ -115,7 +101,7 @@ class Settings(BaseModel):
     """The same for the sites: site, lat and lon."""
     date_order: Literal["dmy", "mdy"] | None = None
     """Needed only if every date could be read either way."""
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    encoding: Annotated[str, AfterValidator(codec_name)] | None = None
     """The encoding of text files that are not UTF-8, such as cp1252."""
     max_accuracy_m: Positive | None = None
     """Drop fixes whose stated accuracy is worse than this."""
@@ -216,7 +202,7 @@ def check_settings(values: Mapping[str, Any]) -> Settings:
         return Settings.model_validate(dict(values))
     except ValidationError as error:
         problem = error.errors()[0]
-        cause = problem["msg"].removeprefix("Value error, ")
+        cause = problem["msg"].removeprefix("Value error, ").removesuffix(".")
         if problem["type"] != "value_error":
             cause = f"{cause[0].lower()}{cause[1:]}, not {problem['input']!r}"
         raise InputError(

@@ -1,0 +1,120 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Sequences of places
+#
+# Predictors and entropy estimators take a string of symbols, and a life has to be cut into one. There are two customary
+# ways to do it. They sound alike, and they ask such different questions that the same people can appear 95% predictable
+# under one and 70% under the other {cite:p}`cuttone2018`.
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from nextplace.figures import data as plots
+from nextplace.sequences.configurations import configurations, sizes
+from nextplace.sequences.split import MIN_LENGTH
+from nextplace.simulation.generators import STUDY_FAMILIES, generate
+from nextplace.study.chapter import open_study
+
+study = open_study()
+settings = study.settings
+
+# %% [markdown]
+# ## Synthetic sequences
+#
+# A method should first be tried where the answer is known. The paper draws sequences of 100 to 500 symbols from an
+# alphabet of $m$ = 2 to 20, in three families, and for each of them the best possible accuracy can be written down.
+#
+# | Family | Symbol at position $t$ | Best accuracy |
+# |---|---|---|
+# | random | uniform | $1/m$ |
+# | markovian | $t \bmod m$ with probability $p$ (0.1 to 0.9), else uniform | $p + (1-p)/m$ |
+# | non-stationary | from one of 2 to 12 states, drawn afresh for each symbol | the largest probability of the mixture |
+# | regimes | from one of 2 to 6 hidden states, each lasting 10 to 60 symbols on average | that of the Bayes filter |
+#
+# Two of the paper's remarks need correcting. A larger $p$ makes the Markovian family easier to predict, not harder. And
+# a state that is drawn afresh for each symbol gives independent, identically distributed symbols, so the
+# "non-stationary" family is stationary. We keep its name, and add a fourth family whose regimes do last.
+
+# %%
+families = {family: generate(family, settings.synthetic_sequences, seed=settings.seed) for family in STUDY_FAMILIES}
+synthetic = {family: drawn.sequences for family, drawn in families.items()}
+study.save_sequences(synthetic, "synthetic")
+
+# %% tags=["hide-input"]
+truth = pd.concat({family: drawn.truth for family, drawn in families.items()}, names=["configuration"])
+study.save("synthetic_truth", truth.reset_index().astype({"user": str}))
+study.figure(
+    plots.synthetic_examples(synthetic),
+    "The start of one sequence from each family.",
+    "Four strips of symbols against position: scattered, a noisy saw-tooth, scattered again, and in lasting bands.",
+    simulated=True,
+)
+
+# %% [markdown]
+# ## Next places and time bins
+#
+# A **next-place** sequence lists the places in the order visited, with consecutive repeats merged. It asks: when this
+# person next moves, where to?
+#
+# A **time-bin** sequence has a symbol for each half hour or hour of the local clock. It asks: where will this person be
+# in the next bin? Bin $[t, t + \Delta t)$ takes the place with the longest total dwell,
+#
+# $$
+# x_t = \operatorname*{arg\,max}_{p} \sum_{\text{stays } s \text{ at } p} \bigl|\, [\text{start}_s, \text{end}_s) \cap [t, t + \Delta t) \,\bigr|,
+# $$ (time-bin)
+#
+# and a tie goes to the earliest. Calls and check-ins have no dwell, so their bin takes its most frequent place. A bin
+# with nothing in it is a *gap*. Gaps are closed before anything is predicted: a gap is never a place, a context or a
+# target.
+#
+# Crossing next places and two bin widths with three spatial resolutions gives the paper's nine **configurations**.
+
+# %%
+whereabouts = study.load("stays" if study.kind in ("fixes", "visits") else "traces")
+sequences = configurations(whereabouts, settings.eps_m, settings.bin_widths)
+study.save_sequences(sequences)
+
+# %% tags=["hide-input"]
+study.require(len(whereabouts), "Nobody who passed the filter has a stay, so there are no mobility sequences.")
+size = sizes(sequences)
+study.summary("sizes", size)
+study.table(
+    size,
+    f"The sequences of each configuration. One of under {MIN_LENGTH} symbols is too short to be scored, and one with a "
+    "single place stays out of the regressions.",
+)
+study.figure(
+    plots.sequence_sizes(sequences),
+    "Length and number of places over people, without gaps. Boxes span the middle half, and whiskers everyone.",
+    "Box plots of the length and of the number of places in each configuration, on logarithmic axes.",
+)
+
+# %% tags=["remove-input"]
+if len(size) > 1:
+    shortest, longest = size["median length"].idxmin(), size["median length"].idxmax()
+    study.say(
+        f"The median sequence has {size.at[shortest, 'median length']:,.0f} symbols as “{shortest}” and "
+        f"{size.at[longest, 'median length']:,.0f} as “{longest}”. In the paper, the average next-place sequence had 76 "
+        "symbols and the average hourly one 697."
+    )
+study.say(
+    f"Of the {size['sequences'].sum():,} sequences, {size['too short'].sum():,} are too short to be scored, and "
+    f"{size['one place'].sum():,} more have a single place."
+)
+
+# %% [markdown]
+# ## Take-aways
+#
+# - Time bins are long but mostly repeat themselves, since people mostly stay where they are. Next places are short, and
+#   every symbol is a move.
+# - A coarser resolution merges places, and so deletes moves. It can leave a next-place sequence too short to score, so
+#   the configurations need not describe the same people.

@@ -1,0 +1,33 @@
+"""A study's traces, and what became of their rows."""
+
+import pandas as pd
+
+from nextplace.files.traces import read_traces
+from nextplace.study.settings import Settings
+
+KINDS = {
+    "fixes": "position fixes, so stays and places will be detected from their coordinates",
+    "visits": "ready-made visits, so they are used as stays and none are detected",
+    "records": "records that already name a place, so stay detection is skipped",
+    "symbols": "symbols with no time, so they are used in the order given",
+}
+
+
+def study_traces(settings: Settings) -> pd.DataFrame:
+    """Read the user's traces with the study's options."""
+    return read_traces(
+        settings.traces,
+        settings.tz,
+        settings.columns,
+        date_order=settings.date_order,
+        encoding=settings.encoding,
+        max_accuracy_m=settings.max_accuracy_m,
+        max_speed_m_s=settings.max_speed_m_s,
+    )
+
+
+def row_counts(traces: pd.DataFrame) -> pd.DataFrame:
+    """How many rows were read, dropped for each reason, and used."""
+    dropped = {f"dropped: {reason}": n_rows for reason, n_rows in traces.attrs.get("dropped", {}).items()}
+    rows = {"read": traces.attrs.get("rows_read", len(traces)), **dropped, "used": len(traces)}
+    return pd.DataFrame({"rows": rows})
