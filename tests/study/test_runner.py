@@ -23,6 +23,12 @@ SECOND = """
 value = study.load("value").at[0, "value"]
 study.say(f"The answer is {value + study.settings.seed}.")
 """
+WAIT_ONCE = """
+import pathlib, time
+if not (flag := pathlib.Path("../started")).exists():
+    flag.touch()
+    time.sleep(60)
+"""
 CONTENTS = """format: jb-book
 root: book/index
 parts:
@@ -147,8 +153,7 @@ def test_results_of_a_later_format_are_left_alone(toy):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes(toy, stop):
-    wait = "\nimport pathlib, time\nif not (flag := pathlib.Path('../started')).exists():\n    flag.touch()\n    time.sleep(60)"
-    toy.chapter("02_second", wait + SECOND)
+    toy.chapter("02_second", WAIT_ONCE + SECOND)
     command = [sys.executable, "-m", "nextplace", "run", "--no-book"]
     # A shell's background jobs ignore Ctrl-C, and so would their children.
     process = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
