@@ -1,0 +1,76 @@
+"""Time-bin sequences: a symbol for each half hour or hour of the local clock."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.parallel import map_blocks
+from nextplace.sequences import _bins
+from nextplace.sequences.visits import number_places, order_visits
+from nextplace.stays.clock import local_clock
+from nextplace.stays.columns import Duration, spans
+from nextplace.stays.timelines import raw
+
+MAX_BINS = 1_000_000_000
+
+
+def bin_sequences(
+    stays: pd.DataFrame, width: Duration = "1h", days: Iterable | None = None, whole_days: bool = False
+) -> pd.DataFrame:
+    """Give each person's place in every bin of the local clock, from their first observed bin to their last.
+
+    A bin takes the place with the longest total dwell or, for records, the most records. Ties go to the earliest.
+    Time and memory are linear in the rows returned, of which there may be a billion at most.
+
+    Parameters
+    ----------
+    stays
+        Stays or visits (`user`, `start`, `end`, `place`), which may overlap, or records (`user`, `time`, `place`).
+        The zone of their times is the local clock.
+    width
+        The length of a bin; it must divide a day. Bins are half-open, and a day of 25 hours has 25 hourly bins.
+    days
+        The local dates that have bins. By default a day on which nobody was observed has none, since it says more
+        about the collection than about the people. For a population in parts, pass the `active_days` of all of it.
+    whole_days
+        Also give the empty bins at the start of a person's first day and the end of their last, as `coverage` counts.
+
+    Returns
+    -------
+    DataFrame
+        `user`, `time` (the start of the bin) and `place`, which is missing in a gap. Labels keep their types, so
+        categorical ones keep a large result small.
+    """
+    place, labels = number_places(stays)
+    start, end = spans(stays)
+    clock = local_clock(start, end, width, days)
+    people = order_visits(stays["user"], start, end, place)
+    times = raw(start), raw(end)
+    first_bin, stop_bin = clock.extents(people, *times, whole_days)
+    offsets = np.concatenate([[0], np.cumsum(stop_bin - first_bin)])
+    if offsets[-1] > MAX_BINS:
+        raise InputError(f"These sequences would hold {offsets[-1]:,} bins; use wider bins or fewer people at a time.")
+    winners = np.empty(offsets[-1], np.int32)
+    inputs = people.rows, *times, place, len(labels), clock.starts, clock.ends
+
+    def fill(first: int, stop: int) -> None:
+        _bins.fill_bins(people.offsets[first : stop + 1], *inputs, first_bin[first:], offsets[first:], winners)
+
+    map_blocks(fill, offsets)
+    places = _with_room_for_gaps(labels).take(winners, allow_fill=True)
+    users = people.users.repeat(np.diff(offsets))
+    time = pd.DatetimeIndex(_join_slices(clock.starts, first_bin, stop_bin), dtype=start.dtype, copy=False)
+    return pd.DataFrame({"user": users, "time": time, "place": places}, copy=False)
+
+
+def _with_room_for_gaps(labels: pd.Index) -> pd.api.extensions.ExtensionArray:
+    """Whole numbers become nullable, since as floats they would print differently and large ones would collide."""
+    is_plain_integer = isinstance(labels.dtype, np.dtype) and labels.dtype.kind in "iub"
+    return pd.array(labels.to_numpy()) if is_plain_integer else labels.array
+
+
+def _join_slices(values: NDArray[np.int64], first: NDArray[np.int64], stop: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([values[:0], *(values[a:b] for a, b in zip(first.tolist(), stop.tolist(), strict=True))])

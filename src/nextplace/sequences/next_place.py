@@ -1,0 +1,37 @@
+"""Next-place sequences: a symbol for each move."""
+
+import numpy as np
+import pandas as pd
+
+from nextplace.sequences.visits import number_places, order_visits
+from nextplace.stays.columns import are_visits, spans
+from nextplace.stays.timelines import timelines
+
+
+def place_sequences(stays: pd.DataFrame) -> pd.DataFrame:
+    """List the places that each person went to in turn, with consecutive repeats merged. Takes linear time.
+
+    Parameters
+    ----------
+    stays
+        Stays or visits (`user`, `start`, `end`, `place`), records (`user`, `time`, `place`), or symbols with no time
+        (`user`, `place`), which are taken in row order. Rows without a place are skipped.
+
+    Returns
+    -------
+    DataFrame
+        `user`, `time` (of the arrival; absent for symbols) and `place`, ordered by user and time.
+    """
+    place, _ = number_places(stays)
+    if are_visits(stays) or "time" in stays.columns:
+        start, end = spans(stays)
+        people, times = order_visits(stays["user"], start, end, place), {"time": start.array}
+    else:
+        people, times = timelines(stays["user"]).only(place >= 0), {}
+    visited = place[people.rows]
+    arrives = np.ones(len(visited) + 1, bool)
+    arrives[1:-1] = visited[1:] != visited[:-1]
+    arrives[people.offsets] = True
+    rows = people.rows[arrives[:-1]]
+    columns = {"user": stays["user"].array, **times, "place": stays["place"].array}
+    return pd.DataFrame({name: values.take(rows) for name, values in columns.items()}, copy=False)

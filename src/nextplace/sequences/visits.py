@@ -1,0 +1,40 @@
+"""The rows that sequences are made from: stays, visits or records, each at a named place."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.stays.columns import require_columns
+from nextplace.stays.timelines import Timelines, raw, timelines
+
+
+def number_places(frame: pd.DataFrame) -> tuple[NDArray[np.int32], pd.Index]:
+    """A number for each row's place (-1 if it has none), and the labels that the numbers stand for."""
+    require_columns(frame, "user")
+    if "place" not in frame.columns:
+        raise InputError("The table has no column 'place'; for coordinates, stay_points and stay_regions find places.")
+    codes, labels = pd.factorize(frame["place"])
+    return codes.astype(np.int32), labels
+
+
+def order_visits(
+    user: pd.Series, start: pd.DatetimeIndex, end: pd.DatetimeIndex, place: NDArray[np.int32]
+) -> Timelines:
+    """Each person's rows that have a place, by start. Of those that start together the shortest comes first, and a
+    place is listed once, at its longest."""
+    people = timelines(user, start).only(place >= 0)
+    time = raw(start)[people.rows]
+    follows_tie = np.zeros(len(time) + 1, bool)
+    follows_tie[1:-1] = time[1:] == time[:-1]
+    follows_tie[people.offsets] = False
+    tied = np.flatnonzero(follows_tie[:-1] | follows_tie[1:])
+    if not len(tied):
+        return people
+    group, rows = np.cumsum(~follows_tie[tied]), people.rows[tied]
+    longest_first = np.argsort(-raw(end)[rows], kind="stable")
+    repeated = pd.DataFrame({"group": group, "place": place[rows]}).iloc[longest_first].duplicated().to_numpy()
+    wanted = np.ones(len(user), bool)
+    wanted[rows[longest_first[repeated]]] = False
+    people.rows[tied] = rows[np.lexsort((raw(end)[rows], group))]
+    return people.only(wanted)

@@ -1,0 +1,67 @@
+"""Stay-points: where and when a person kept still."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace import geo
+from nextplace.parallel import map_blocks
+from nextplace.stays import _points
+from nextplace.stays.columns import Duration, are_visits, coordinates, duration, metres, require_columns, spans, ticks
+from nextplace.stays.timelines import raw, timelines
+
+
+def stay_points(
+    traces: pd.DataFrame, radius_m: float = 300, min_duration: Duration = "10min", max_gap: Duration | None = "12h"
+) -> pd.DataFrame:
+    """Find the stays in GPS traces, in linear time.
+
+    Parameters
+    ----------
+    traces
+        Columns `user`, `time`, `lat` and `lon`, in any order of rows. A fix without a time or coordinates is skipped,
+        and of a person's fixes with the same time the first is used. Ready-made visits (`user`, `start`, `end`) are
+        stays already: they are only put in order.
+    radius_m
+        A group of fixes grows while they are less than this great-circle distance from its first.
+    min_duration
+        A group is a stay if its last fix is more than this after its first.
+    max_gap
+        A longer silence closes a group too. `None` bridges any silence, as Smolak et al. do.
+
+    Returns
+    -------
+    DataFrame
+        `user`, `start` and `end` (the first and last fix inside), `lat` and `lon` (the spherical mean of the fixes),
+        ordered by user and start.
+    """
+    chord = geo.chord(metres(radius_m, "radius_m"))
+    shortest = duration(min_duration, "min_duration")
+    longest_gap = pd.Timedelta.max if max_gap is None else duration(max_gap, "max_gap")
+    times, _ = spans(traces)
+    people = timelines(traces["user"], times)
+    if are_visits(traces):
+        return traces.take(people.rows).reset_index(drop=True)
+    require_columns(traces, "user", "time", "lat", "lon")
+    time, (lat, lon) = raw(times), coordinates(traces)
+    limits = chord, ticks(shortest, times), ticks(longest_gap, times)
+
+    def find(first: int, stop: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        offsets = people.offsets[first : stop + 1]
+        most = (offsets[-1] - offsets[0]) // 2  # A stay takes two fixes. Pages that are never written cost nothing.
+        bounds, sums = np.empty((most, 2), np.int64), np.empty((most, 3))
+        n_stays = _points.find_stays(offsets, people.rows, time, lat, lon, *limits, bounds, sums)
+        return bounds[:n_stays], sums[:n_stays]
+
+    bounds, sums = map(np.concatenate, zip(*map_blocks(find, people.offsets), strict=True))
+    centre_lat, centre_lon = geo.from_vectors(sums)
+    return pd.DataFrame(
+        {
+            "user": people.users.take(people.person_at(bounds[:, 0])),
+            "start": times.take(people.rows[bounds[:, 0]]),
+            "end": times.take(people.rows[bounds[:, 1]]),
+            "lat": centre_lat,
+            "lon": centre_lon,
+        },
+        copy=False,
+    )

@@ -1,0 +1,62 @@
+"""Each person's rows in time order, found without moving the frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.parallel import map_blocks
+from nextplace.stays import _timelines
+
+
+@dataclass(frozen=True)
+class Timelines:
+    """Person `i` is `users[i]` and owns the frame's rows at the positions `rows[offsets[i]:offsets[i + 1]]`."""
+
+    users: pd.Index
+    offsets: NDArray[np.int64]
+    rows: NDArray[np.int64]
+
+    def person_at(self, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Who owns these positions in `rows`."""
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+    def only(self, wanted: NDArray[np.bool_]) -> "Timelines":
+        """The same people with the `wanted` rows of the frame alone."""
+        if wanted.all():
+            return self
+        kept = np.flatnonzero(wanted[self.rows])
+        return Timelines(self.users, np.searchsorted(kept, self.offsets), self.rows[kept])
+
+
+def raw(times: pd.DatetimeIndex) -> NDArray[np.int64]:
+    """Times as the kernels take them: whole numbers of their unit since 1970 in UTC."""
+    return np.ascontiguousarray(times.asi8)
+
+
+def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelines:
+    """Order people by id, and their rows by time if it is given, so that the order of the frame does not matter.
+
+    Rows with equal times keep their order, and rows with no time are left out. Takes linear time.
+    """
+    # Most files keep a person's rows together, and comparing neighbours costs far less than hashing every id.
+    ids = user.array
+    if n_missing := int(ids.isna().sum()):
+        raise InputError(f"Column 'user' is empty in {n_missing:,} of the rows.")
+    opens_run = np.ones(len(ids) + 1, bool)
+    opens_run[1:-1] = ids[1:] != ids[:-1]
+    run_bounds = np.flatnonzero(opens_run)
+    run_person, users = pd.factorize(user.iloc[run_bounds[:-1]], sort=True)
+
+    offsets = np.zeros(len(users) + 1, np.int64)
+    offsets[1:] = np.bincount(run_person, np.diff(run_bounds), len(users)).cumsum()
+    rows = np.empty(len(ids), np.int64)
+    _timelines.group_runs(run_bounds, run_person, offsets.copy(), rows)
+    people = Timelines(users.rename("user"), offsets, rows)
+    if times is None:
+        return people
+    time = raw(times)
+    map_blocks(lambda first, stop: _timelines.sort_by_time(offsets[first : stop + 1], rows, time), offsets)
+    return people.only(times.notna())
