@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from nextplace.errors import InputError
 
-# {role: header or position}, where None leaves a role out; or the role of each column of a file without a header.
+# {role: header or position}, where None or "" leaves a role out; or the role of each column of a file without a header.
 Columns = Mapping[str, str | int | None] | Sequence[str | None]
 Aliases = Mapping[str, Sequence[str]]
 
@@ -23,16 +23,6 @@ HEADERS_SHOWN = 12
 def header_key(header: object) -> str:
     """A header without its case, punctuation or bracketed unit: `Location-Lat (deg)` is `locationlat`."""
     return re.sub(r"(?<=.)[(\[].*?[)\]]|[\W_]", "", str(header).casefold())
-
-
-def parse_columns_option(text: str) -> Columns:
-    """Read `user=ID,time=WHEN` or `user,time,lat,lon`, as `--columns` takes them."""
-    parts = [[side.strip() for side in part.split("=", 1)] for part in text.split(",")]
-    if all(len(part) == 1 for part in parts):
-        return [part[0] for part in parts]
-    if any(len(part) == 1 for part in parts):
-        raise InputError(f"--columns takes either role=header pairs or a list of roles, not both: {text!r}.")
-    return {role: header or None for role, header in parts}
 
 
 def is_role_list(columns: Columns | None) -> bool:
@@ -59,7 +49,7 @@ def find_columns(headers: Iterable[Any], aliases: Aliases, columns: Columns | No
         given = _positions(columns, len(headers))
     if unknown := [role for role in given if role not in aliases]:
         raise InputError(f"{unknown[0]!r} is not a role of a column; the roles are {', '.join(aliases)}.")
-    found = {role: _named(headers, name) for role, name in given.items() if name is not None}
+    found = {role: _named(headers, name) for role, name in given.items() if name not in UNUSED}
     if is_role_list(columns):
         return found
     for role in (role for role in aliases if role not in given):

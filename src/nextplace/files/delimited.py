@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
@@ -17,8 +18,8 @@ from nextplace.files.opening import codec_name, open_bytes, open_text
 SEPARATORS = "\t;,| "  # In order of precedence: commas and spaces also occur inside values.
 BLOCK_BYTES = 1 << 22
 
-# Columns of text, and the line of the file that each row came from.
-Block = tuple[pa.Table, NDArray[np.int64]]
+# Some rows of a table, and the line of the file that each came from.
+Block = tuple[pa.Table, pd.Index]
 
 
 def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]) -> tuple[str, Layout]:
@@ -29,7 +30,8 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
         raise UnicodeError
     later = [line.strip(" \r\n") for line in lines if line.strip()]
     later = later[len(later) // 2 :]
-    splitting = [mark for mark in SEPARATORS if 2 * sum(len(row) > 1 for row in _split(later, mark)) > len(later)]
+    present = [mark for mark in SEPARATORS if any(mark in line for line in later)]
+    splitting = [mark for mark in present if 2 * sum(len(row) > 1 for row in _split(later, mark)) > len(later)]
     layouts = {mark: find_layout(_split(lines, mark), header, known) for mark in splitting or ","}
     separator = max(layouts, key=lambda mark: layouts[mark].recognised)
     return separator, layouts[separator]
@@ -44,9 +46,9 @@ def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: L
         return "skip"
 
     schema = pa.schema([(name, pa.large_string()) for name in layout.names])
+    yield schema.empty_table(), pd.RangeIndex(0, name="line")
     with open_text(path, encoding) as stream:
         if not any(islice(stream, layout.skipped, layout.skipped + 1)):
-            yield schema.empty_table(), np.empty(0, np.int64)
             return
     next_line = layout.skipped + 1
     with open_bytes(path) as source:
@@ -77,7 +79,7 @@ def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: L
             if len(batch):
                 next_line = lines[-1] + 1
                 _check_quotes(batch, lines, separator)
-                yield batch, lines
+                yield batch, pd.Index(lines, name="line", copy=False)
 
 
 def _closed_by_empty(reader: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.Table]:
@@ -92,7 +94,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 
 def _fitted(text: str, line: int, separator: str, names: list[str]) -> dict[str, str | None]:
-    cells = [] if text.startswith("#") else _split([text], separator)[0]
+    cells = [] if text.startswith("#") or not text.strip() else _split([text], separator)[0]
     if any(cell.strip() for cell in cells[len(names) :]):
         raise InputError(
             f"line {line} has {len(cells)} values where the others have {len(names)}; "

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
-from nextplace.files.columns import Columns, find_columns, missing_columns
+from nextplace.files.columns import Columns, find_columns, header_key, missing_columns
 
 Kind = Literal["fixes", "records", "visits", "symbols"]
 
@@ -23,7 +23,7 @@ _SPELLINGS = {
     "decimal_longitude x",
     "geometry": "geom wkt",
     "place": "place_id location_id loc_id loc location venue_id venue tower_id tower cell_id cell antenna_id antenna "
-    "poi_id poi station_id station site_id site cluster symbol",
+    "poi_id poi station_id station site_id site cluster symbol state",
     "accuracy": "accuracy_m horizontal_accuracy accuracy_meters gps_accuracy eobs:horizontal-accuracy-estimate "
     "location-error-numerical",
     "visible": "",  # Movebank's mark on outliers.
@@ -45,7 +45,7 @@ def find_roles(headers: list[Any], columns: Columns | None) -> dict[str, Any]:
     """Return `{role: header}` for the columns of a trace that will be used, or say what is missing."""
     found = find_columns(headers, ALIASES, columns)
     asked = set(columns or ())
-    if "start" in found and "end" not in found and "leaving_datetime" not in headers and "time" not in found:
+    if "start" in found and "end" not in found and "time" not in found:
         found["time"] = found.pop("start")
     if "end" in found and "start" not in found and "time" in found:
         found["start"] = found.pop("time")
@@ -56,7 +56,8 @@ def find_roles(headers: list[Any], columns: Columns | None) -> dict[str, Any]:
         found.pop("end", None)
     if "date" in found and "time" not in found and "start" not in found:
         found["time"] = found.pop("date")
-    if "lat" in found and "lon" in found and "geometry" not in asked:
+    prefers_geometry = "geometry" in asked or ("geometry" in found and header_key(found.get("lat")) == "y")
+    if "lat" in found and "lon" in found and not prefers_geometry:
         found.pop("geometry", None)
     else:
         for role in ("lat", "lon"):
@@ -65,7 +66,8 @@ def find_roles(headers: list[Any], columns: Columns | None) -> dict[str, Any]:
     if "place" not in found and not has_coordinates:
         raise missing_columns("latitude and longitude, and no place,", headers, EXAMPLE)
     # Reading places in row order is safe only if no other column could be the time.
-    untimed = len(found) == len(headers) and not has_coordinates or "place" in asked or "time" in asked
-    if kind_from_roles(found) == "symbols" and not ("place" in found and untimed):
+    if kind_from_roles(found) != "symbols":
+        return found
+    if "place" not in found or not (len(found) == len(headers) or asked & {"place", "time"}):
         raise missing_columns("time", headers, EXAMPLE)
-    return found
+    return {role: found[role] for role in ("user", "place") if role in found}

@@ -15,10 +15,11 @@ from nextplace.errors import InputError
 from nextplace.files.delimited import Block, delimited_blocks, sniff
 from nextplace.files.layout import SAMPLE_ROWS, find_layout, unnamed
 from nextplace.files.opening import about, open_bytes, split_name
+from nextplace.parallel import thread_count
 
 PARQUET = (".parquet", ".pq", ".parq")
 SHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-PARQUET_BATCH_ROWS = 1 << 21
+PARQUET_BLOCK_ROWS = 1 << 21
 
 # Given a table's headers, returns those that are worth reading.
 Choice = Callable[[list[str]], Collection[str]]
@@ -27,28 +28,28 @@ Choice = Callable[[list[str]], Collection[str]]
 def read_table(
     path: str | os.PathLike[str], *, encoding: str | None = None, header: bool = True, known: Collection[str] = ()
 ) -> pd.DataFrame:
-    """Read delimited text (plain or compressed), Parquet, or the first sheet of a workbook that holds anything.
+    """Read delimited text (plain or compressed), Parquet or a workbook.
 
     Parquet keeps its types. Every other value stays text as typed, without the spaces around it, and a blank is
     missing: see `parse_numbers` and `parse_times`. Titles, blank rows and empty unnamed columns are left out. The
     index is each row's line in the file. `known` (from `known_headers`) helps to tell the header from a title.
     """
     with about(path):
-        table = pd.concat(table_batches(Path(path), encoding, header, known))
+        table = as_frame(list(table_blocks(Path(path), encoding, header, known))).dropna(how="all")
     empty = [name for i, name in enumerate(table) if header and name == unnamed(i) and table[name].isna().all()]
     labels = {name: dtype.categories.dtype for name, dtype in table.dtypes.items() if dtype == "category"}
     return table.drop(columns=empty).astype(labels)
 
 
-def table_batches(
+def table_blocks(
     path: Path, encoding: str | None, header: bool, known: Collection[str], choose: Choice = list
-) -> Iterator[pd.DataFrame]:
-    """Yield the table of `read_table` in pieces of bounded size, at least one. Parquet's text may be categorical."""
+) -> Iterator[Block]:
+    """Yield the table of `read_table` in blocks of bounded size, at least one."""
     if path.is_dir():
         raise InputError("this is a folder, and one table is needed.")
     suffix = split_name(path)[1]
     if suffix in PARQUET:
-        yield from _parquet_batches(path, choose)
+        yield from _parquet_blocks(path, choose)
         return
     if suffix in SHEETS:
         names, blocks = _sheet(path, header, known)
@@ -56,18 +57,33 @@ def table_batches(
         separator, layout = sniff(path, encoding, header, known)
         names, blocks = layout.names, delimited_blocks(path, encoding, separator, layout)
     chosen = list(choose(names))
-    for table, lines in blocks:
-        yield _tidy(table.select(chosen), lines)
+    for table, lines in map(_without_filler, blocks):
+        yield table.select(chosen), lines
 
 
-def _tidy(table: pa.Table, lines: np.ndarray) -> pd.DataFrame:
-    """Trim the values, and leave out blank rows and the repeated headers of files that were joined."""
-    cells = {name: _trimmed(table[name]) for name in table.column_names}
-    blank = reduce(pc.and_, map(pc.is_null, cells.values()))
-    repeated = reduce(pc.and_kleene, (pc.equal(cell, name) for name, cell in cells.items())).fill_null(False)
-    frame = pd.DataFrame({name: pd.array(cell, "str") for name, cell in cells.items()}, pd.Index(lines, name="line"))
-    unwanted = pc.or_(blank, repeated)
-    return frame[~unwanted.to_numpy()] if pc.any(unwanted).as_py() else frame
+def as_frame(blocks: list[Block]) -> pd.DataFrame:
+    """Join blocks with the same columns, and trim their text. Parquet's text is categorical."""
+    table = pa.concat_tables(table for table, _ in blocks)
+    for position, column in enumerate(table.columns):
+        if column.type == pa.large_string():
+            table = table.set_column(position, table.column_names[position], _trimmed(column))
+    frame = table.to_pandas(
+        ignore_metadata=True, split_blocks=True, date_as_object=False, integer_object_nulls=True, use_threads=False
+    )
+    frame.index = blocks[0][1].append([lines for _, lines in blocks[1:]])
+    return frame
+
+
+def _without_filler(block: Block) -> Block:
+    """Leave out blank rows, and the repeated headers of files that were joined."""
+    table, lines = block
+    is_header = pc.equal(table.column(0), table.column_names[0])
+    if pc.any(is_header).as_py():
+        is_header = pc.and_(is_header, pc.equal(table.columns[:2][-1], table.column_names[:2][-1]))
+    elif not all(column.null_count for column in table.columns):
+        return block
+    wanted = pc.and_not(reduce(pc.or_, map(pc.is_valid, table.columns)), is_header.fill_null(False))
+    return table.filter(wanted), lines[wanted.to_numpy()]
 
 
 def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -76,22 +92,19 @@ def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
 
 
-def _parquet_batches(path: Path, choose: Choice) -> Iterator[pd.DataFrame]:
+def _parquet_blocks(path: Path, choose: Choice) -> Iterator[Block]:
     import pyarrow.parquet as pq
 
-    schema = pq.read_schema(path)
-    chosen = list(choose([name for name in schema.names if not _is_row_number(schema.field(name))]))
+    with pq.ParquetFile(path) as file:
+        schema, metadata = file.schema_arrow, file.metadata
+    chosen = list(choose([field.name for field in schema if not _is_row_number(field)]))
     text = [name for name in chosen if schema.field(name).type in (pa.string(), pa.large_string())]
-    with pq.ParquetFile(path, read_dictionary=text) as file:
-        batches = file.iter_batches(PARQUET_BATCH_ROWS, columns=chosen, use_threads=False)
+    with pq.ParquetFile(path, metadata=metadata, read_dictionary=text, pre_buffer=False) as file:
+        batches = file.iter_batches(PARQUET_BLOCK_ROWS, columns=chosen, use_threads=thread_count() > 1)
         first = 1
-        for batch in batches if file.metadata.num_rows else [schema.empty_table().select(chosen)]:
-            frame = batch.to_pandas(
-                ignore_metadata=True, split_blocks=True, date_as_object=False, integer_object_nulls=True
-            )
-            frame.index = pd.RangeIndex(first, first + len(frame), name="row")
-            first += len(frame)
-            yield frame
+        for batch in batches if metadata.num_rows else [schema.empty_table().select(chosen)]:
+            yield pa.table(batch), pd.RangeIndex(first, first + len(batch), name="row")
+            first += len(batch)
 
 
 def _is_row_number(field: pa.Field) -> bool:
@@ -99,6 +112,7 @@ def _is_row_number(field: pa.Field) -> bool:
 
 
 def _sheet(path: Path, header: bool, known: Collection[str]) -> tuple[list[str], Iterator[Block]]:
+    """The first sheet with the most expected headers, and any others that go on under the same header."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -108,15 +122,14 @@ def _sheet(path: Path, header: bool, known: Collection[str]) -> tuple[list[str],
         raise InputError(f"the workbook cannot be read ({error}).") from None
     tables = [[list(map(_cell_text, row)) for row in sheet] for sheet in sheets if sheet] or [[]]
     layouts = [find_layout(rows[:SAMPLE_ROWS], header, known) for rows in tables]
-    best = max(layouts, key=lambda layout: layout.recognised)
-    # A table too long for one sheet, or kept as a sheet a month, goes on under the same header.
+    names = max(layouts, key=lambda layout: layout.recognised).names
     blocks = []
     for rows, layout in zip(tables, layouts, strict=True):
-        if layout.names == best.names:
+        if layout.names == names:
             body = rows[layout.skipped :]
-            cells = {name: pa.array([row[i] for row in body], pa.large_string()) for i, name in enumerate(best.names)}
-            blocks.append((pa.table(cells), np.arange(layout.skipped, len(rows)) + 1))
-    return best.names, iter(blocks)
+            cells = [pa.array([row[i] or None for row in body], pa.large_string()) for i in range(len(names))]
+            blocks.append((pa.table(cells, names), pd.RangeIndex(layout.skipped + 1, len(rows) + 1, name="row")))
+    return names, iter(blocks)
 
 
 def _cell_text(cell: object) -> str:

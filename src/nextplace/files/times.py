@@ -1,5 +1,6 @@
 """Reading times, however they are spelled."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ import pyarrow.compute as pc
 from nextplace.errors import InputError
 from nextplace.files.clock import in_zone
 from nextplace.files.columns import parse_numbers, reject, without_blanks
+
+# An order, or a function that looks beyond this column for one. It is called only if the order matters.
+DateOrder = str | Callable[[], str | None] | None
 
 DATE_ORDERS = ("dmy", "mdy")
 DATE_ORDER_OPTION = "--date-order dmy or --date-order mdy (in Python, date_order='dmy')"
@@ -41,9 +45,9 @@ def parse_times(
     return in_zone(parse_clock_times(column, tz, date_order, groups), tz, groups)
 
 
-def parse_clock_times(column: pd.Series, tz: str | None, date_order: str | None, groups: Any = None) -> pd.Series:
+def parse_clock_times(column: pd.Series, tz: str | None, date_order: DateOrder, groups: Any = None) -> pd.Series:
     """Like `parse_times`, but a column of local times is left without a zone, and one of instants may have any."""
-    if date_order not in (None, *DATE_ORDERS):
+    if date_order not in (None, *DATE_ORDERS) and not callable(date_order):
         raise InputError(f"the date order must be 'dmy' or 'mdy', not {date_order!r}.")
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pa.array(column).to_pandas(date_as_object=False).set_axis(column.index).rename(column.name)
@@ -80,10 +84,10 @@ def date_order_of(column: pd.Series) -> str | None:
     return "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else "either" if len(parts) else None
 
 
-def _from_text(column: pd.Series, tz: str | None, date_order: str | None, groups: Any) -> pd.Series:
+def _from_text(column: pd.Series, tz: str | None, date_order: DateOrder, groups: Any) -> pd.Series:
     text = column.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" '")
     if (year_last := text.str.contains(_unnamed(YEAR_LAST))).any():
-        order = date_order or date_order_of(text)
+        order = (date_order() if callable(date_order) else date_order) or date_order_of(text)
         if order == "either":
             reject(column, year_last, f"could be day-first or month-first; say which with {DATE_ORDER_OPTION}")
         month_day = r"\3\5-\2" if order == "dmy" else r"\2-\3\5"
@@ -100,7 +104,7 @@ def _from_text(column: pd.Series, tz: str | None, date_order: str | None, groups
     text = text.mask(end_of_day, text.str.replace("24:00(:00)?$", "00:00", regex=True)) if end_of_day.any() else text
     times = pd.to_datetime(text, format="mixed", utc=True, errors="coerce").dt.as_unit("us")
     if (bad := times.isna() & column.notna()).any():
-        reading = f" when read as {date_order}" if date_order and year_last.any() else ""
+        reading = f" when read as {order}" if year_last[bad].iloc[0] else ""
         reject(column, bad, f"is not a date and time{reading}; write it like 2024-01-31 14:30:00+01:00")
     times = times.mask(end_of_day, times + pd.Timedelta(days=1)) if end_of_day.any() else times
     has_offset = text.str.contains(_unnamed(OFFSET))

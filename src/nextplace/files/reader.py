@@ -1,0 +1,216 @@
+"""A pass over the files of a trace that checks each row on its own. What needs a whole person is in `cleaning`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.files.clock import zone_name
+from nextplace.files.columns import Columns, parse_numbers
+from nextplace.files.folders import trace_files
+from nextplace.files.identity import check_not_row_numbers, check_one_person
+from nextplace.files.opening import about, codec_name
+from nextplace.files.pieces import Piece, in_batches, is_utc, read_pieces
+from nextplace.files.positions import read_positions
+from nextplace.files.roles import find_roles
+from nextplace.files.rows import TIME_ROLES, Labels, Rows, drop, n_rows
+from nextplace.files.tables import as_frame
+from nextplace.files.times import date_order_of, parse_clock_times
+
+T = TypeVar("T")
+Source = str | os.PathLike[str] | pd.DataFrame
+
+NO_PLACE = "without a place"
+FRAME_OWNER = "1"
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `read_traces`, checked."""
+
+    tz: str | None = None
+    columns: Columns | None = None
+    date_order: str | None = None
+    encoding: str | None = None
+    max_accuracy_m: float | None = None
+    max_speed_m_s: float | None = None
+
+    def __post_init__(self) -> None:
+        zone_name(self.tz)
+        codec_name(self.encoding)
+        for name in ("max_accuracy_m", "max_speed_m_s"):
+            limit = getattr(self, name)
+            if limit is not None and not (pd.api.types.is_number(limit) and limit > 0):
+                raise InputError(f"{name} must be a number above zero, not {limit!r}.")
+
+
+class TraceReader:
+    """Iterate once for batches of `Rows`, at least one. The attributes then describe everything that was read."""
+
+    def __init__(self, source: Source, options: Options) -> None:
+        if not isinstance(source, str | os.PathLike | pd.DataFrame):
+            raise InputError(f"Traces are read from a path or a data frame, not a {type(source).__name__}.")
+        self.source = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+        self.options = options
+        self.users, self.places = Labels(), Labels()
+        self.rows_read = 0
+        self.dropped: Counter[str] = Counter()
+        self.rows_by_year: Counter[int] = Counter()
+        self.notes: list[str] = []
+        self._files: dict[Path, str] = {}
+        self._column_names: list[str] = []
+
+    def __iter__(self) -> Iterator[Rows]:
+        if isinstance(self.source, pd.DataFrame):
+            yield self._read_frame(self.source)
+            return
+        with about(self.source):
+            self._files, passed_over = trace_files(self.source)
+        if passed_over:
+            self.notes.append(f"Files passed over as not traces: {len(passed_over):,}.")
+        left_out: Counter[str] = Counter()
+        for batch in _read_ahead(in_batches(self._pieces(left_out))):
+            yield self._read_batch(batch)
+        self.rows_read += left_out.total()
+        self.dropped += left_out
+
+    def named_errors(self) -> Any:
+        """A context in which errors start with the source's path."""
+        return nullcontext() if isinstance(self.source, pd.DataFrame) else about(self.source)
+
+    def _pieces(self, left_out: Counter[str]) -> Iterator[Piece]:
+        return read_pieces(self._files, self.options.columns, self.options.encoding, left_out)
+
+    def _read_frame(self, frame: pd.DataFrame) -> Rows:
+        levels = [name for name in frame.index.names if name not in (None, "id", *frame.columns)]
+        shapes = {name: "geometry" for name, dtype in frame.dtypes.items() if dtype.name == "geometry"}
+        frame = pd.DataFrame(frame).reset_index(levels).reset_index(drop=True)
+        frame = frame.rename(columns=shapes) if len(shapes) == 1 and "geometry" not in frame else frame
+        if frame.columns.has_duplicates:
+            raise InputError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
+        return self._read(frame, find_roles(list(frame.columns), self.options.columns), [FRAME_OWNER], [len(frame)])
+
+    def _read_batch(self, batch: list[Piece]) -> Rows:
+        try:
+            with about(batch[0].path):
+                frame = as_frame([piece.block for piece in batch])
+                sizes = [len(piece.block[0]) for piece in batch]
+                return self._read(frame, batch[0].roles, [piece.owner for piece in batch], sizes)
+        except InputError:
+            if batch[0].path != batch[-1].path:  # Go through the files one by one, to name the one at fault.
+                for piece in batch:
+                    self._read_batch([piece])
+            raise
+
+    def _read(self, frame: pd.DataFrame, roles: dict[str, Any], owners: list[str], sizes: list[int]) -> Rows:
+        columns = _by_role(frame, roles)
+        if "user" in columns:
+            rows = {"user": self.users.encode(columns["user"])}
+        else:
+            rows = {"user": np.repeat(self.users.encode(pd.Series(owners)), sizes)}
+        reasons = {"without a user": rows["user"] < 0}
+        timed = [role for role in TIME_ROLES if role in columns]
+        for role in timed:
+            times = self._times(columns[role], "UTC" if is_utc(roles, role) else self.options.tz, rows["user"])
+            rows[role] = times.to_numpy("datetime64[us]")
+            rows[f"{role}_is_local"] = np.broadcast_to(times.dt.tz is None and not is_utc(roles, role), len(frame))
+            reasons["without a time"] = np.isnat(rows[role]) | reasons.get("without a time", False)
+        if "place" in columns:
+            rows["place"] = self.places.encode(columns["place"])
+        if "lat" in columns or "geometry" in columns:
+            rows["lat"], rows["lon"], unusable = read_positions(columns)
+            if "place" not in columns:
+                reasons |= unusable
+            elif unusable:  # A named place needs no coordinates.
+                bad = np.logical_or.reduce(list(unusable.values()))
+                rows["lat"], rows["lon"] = np.where(bad, np.nan, rows["lat"]), np.where(bad, np.nan, rows["lon"])
+        if "place" in columns and timed:
+            reasons[NO_PLACE] = rows["place"] < 0
+        reasons |= self._marked(columns)
+        self._check(frame, roles, rows)
+        self.rows_read += len(frame)
+        rows = drop(rows, reasons, self.dropped)
+        if timed and n_rows(rows):
+            self.rows_by_year.update(_rows_by_year(rows[timed[0]]))
+        return rows
+
+    def _times(self, column: pd.Series, tz: str | None, users: NDArray[np.int32]) -> pd.Series:
+        return parse_clock_times(column, tz, self.options.date_order or (lambda: self._date_order_of_all), users)
+
+    @cached_property
+    def _date_order_of_all(self) -> str | None:
+        """The order that the first telling date in any file shows. It holds for every file."""
+        for batch in in_batches(self._pieces(Counter())):
+            columns = _by_role(as_frame([piece.block for piece in batch]), batch[0].roles)
+            for role in TIME_ROLES:
+                if role in columns and (order := date_order_of(columns[role])) in ("dmy", "mdy"):
+                    return order
+        return None
+
+    def _marked(self, columns: dict[str, pd.Series]) -> dict[str, NDArray[np.bool_]]:
+        reasons = {}
+        if "visible" in columns:
+            reasons["marked as outliers"] = (columns["visible"].astype("str").str.lower() == "false").to_numpy()
+        if limit := self.options.max_accuracy_m:
+            if "accuracy" not in columns:
+                raise InputError("max_accuracy_m needs a column of accuracies; name it with --columns accuracy=HEADER.")
+            reasons[f"with a stated accuracy worse than {limit:g} m"] = (
+                parse_numbers(columns["accuracy"]).values > limit
+            )
+        return reasons
+
+    def _check(self, frame: pd.DataFrame, roles: dict[str, Any], rows: Rows) -> None:
+        names = [name for name in rows if not name.endswith("_is_local")]
+        if self._column_names not in ([], names):
+            raise InputError(f"this has {', '.join(names)}, but earlier files have {', '.join(self._column_names)}.")
+        if self.options.max_speed_m_s and not {"time", "lat"} <= set(names):
+            raise InputError("max_speed_m_s needs rows with a time and coordinates.")
+        if not self._column_names and "user" not in (self.options.columns or ()):
+            if "user" in roles:
+                check_not_row_numbers(frame[roles["user"]])
+            elif len(self._files) <= 1:
+                unused = frame.drop(columns=list(roles.values()))
+                check_one_person(unused, rows.get("time", rows.get("start", np.arange(len(frame)))))
+        if not self._column_names and "user" not in roles and self._files:
+            self.notes.append("No column gives ids, so each file, or each subfolder of files, is one person.")
+        self._column_names = names
+
+
+def _by_role(frame: pd.DataFrame, roles: dict[str, Any]) -> dict[str, pd.Series]:
+    """The column of each role. A time of day is joined to its date."""
+    columns = {role: frame[header] for role, header in roles.items()}
+    if "date" in columns and "time" in columns:
+        first = columns["time"].dropna().iloc[:1].astype("str")
+        if first.str.match(r"\d\d?:\d\d").all():
+            date = columns["date"].astype("str").str.replace(r"[ T]00:00[0:.]*$", "", regex=True)
+            columns["time"] = (date + " " + columns["time"].astype("str")).rename(roles["time"])
+    return columns
+
+
+def _rows_by_year(times: NDArray[np.datetime64]) -> dict[int, int]:
+    ticks = times.view(np.int64)
+    first, last = np.array([ticks.min(), ticks.max()]).astype(times.dtype).astype("datetime64[Y]")
+    years = np.arange(first, last + 1)
+    if len(years) == 1:
+        return {int(first.astype(int)) + 1970: len(times)}
+    counts = np.bincount(np.searchsorted(years.astype(times.dtype).view(np.int64), ticks, side="right") - 1)
+    return {int(year) + 1970: int(n) for year, n in zip(years.astype(int), counts, strict=True) if n}
+
+
+def _read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Fetch each item while the one before is being worked on. Arrow reads without the GIL."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

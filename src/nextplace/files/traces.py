@@ -1,0 +1,92 @@
+"""Reading people's traces into one frame."""
+
+import numpy as np
+import pandas as pd
+
+from nextplace.errors import InputError
+from nextplace.files.cleaning import Rules, clean, lone_years, to_frame
+from nextplace.files.columns import Columns
+from nextplace.files.reader import NO_PLACE, Options, Source, TraceReader
+from nextplace.files.roles import Kind, kind_from_roles
+from nextplace.files.rows import concatenate
+
+
+def read_traces(
+    path: Source,
+    tz: str | None = None,
+    columns: Columns | None = None,
+    *,
+    date_order: str | None = None,
+    encoding: str | None = None,
+    max_accuracy_m: float | None = None,
+    max_speed_m_s: float | None = None,
+) -> pd.DataFrame:
+    """Read people's positions from a file, a folder or a data frame.
+
+    Parameters
+    ----------
+    path
+        Delimited text (plain or compressed), Parquet, a workbook, GPX, GeoLife, Movebank or a Google export; a folder
+        of such files; or a frame, such as trackintel's, scikit-mobility's or GeoPandas'. With no column of ids, each
+        file or subfolder is a person of that name.
+    tz
+        The local zone, such as `"Europe/London"`; None is UTC. Times without an offset are read in it, unless their
+        format or header says UTC.
+    columns
+        For headers that are not recognised, `{role: header}`; a position from 0 may stand for a header, and None
+        leaves a role out. With no header, the role of each column, with `"-"` for an unused one. The roles are `user`,
+        `time`, `date`, `start`, `end`, `lat`, `lon`, `geometry`, `place` and `accuracy`.
+    date_order
+        `"dmy"` or `"mdy"`, needed only if every date could be read either way.
+    encoding
+        For text that is not UTF-8.
+    max_accuracy_m, max_speed_m_s
+        Drop fixes with a worse stated accuracy, or that could only be reached faster.
+
+    Returns
+    -------
+    DataFrame
+        One of the kinds that `kind_of` names, sorted by user and time, with times in `tz` and ids as they were typed.
+        `attrs["rows_read"]` counts the rows of the input, `attrs["dropped"]` those left out for each reason, and
+        `attrs["notes"]` lists what was assumed.
+    """
+    reader = TraceReader(path, Options(tz, columns, date_order, encoding, max_accuracy_m, max_speed_m_s))
+    rows = concatenate(list(reader))
+    users, order = reader.users.index.sort_values(return_indexer=True)
+    if (order != np.arange(len(order))).any():
+        rows["user"] = np.argsort(order).astype(np.int32)[rows["user"]]
+    traces = to_frame(clean(rows, rules_for(reader), reader.dropped), tz, users, reader.places.index)
+    traces.attrs = report(reader)
+    return traces
+
+
+def kind_of(traces: pd.DataFrame) -> Kind:
+    """Name the kind of a frame from `read_traces`.
+
+    - `"fixes"`: `user`, `time`, `lat`, `lon`.
+    - `"records"`, which already name a place: `user`, `time`, `place`, and perhaps `lat` and `lon`.
+    - `"visits"`: `user`, `start`, `end`, with `place` or `lat` and `lon` or all three.
+    - `"symbols"`: `user` and `place`, in row order.
+    """
+    return kind_from_roles(traces.columns)
+
+
+def rules_for(reader: TraceReader) -> Rules:
+    """The rules for cleaning the rows of a reader that has finished, unless most of them could not be used."""
+    n_usable = reader.rows_read - reader.dropped.total()
+    with reader.named_errors():
+        if reader.dropped[NO_PLACE] > n_usable:
+            raise InputError(
+                "most rows name no place; to find places from the coordinates instead, give --columns place= "
+                "(in Python, columns={'place': None})."
+            )
+        if reader.rows_read and not n_usable:
+            causes = ", ".join(f"{n:,} {reason}" for reason, n in reader.dropped.most_common() if n)
+            raise InputError(f"no row can be used: {causes}.")
+    place_ranks = np.argsort(reader.places.index.astype("str").argsort())
+    return Rules(reader.options.tz, reader.options.max_speed_m_s, lone_years(reader.rows_by_year), place_ranks)
+
+
+def report(reader: TraceReader) -> dict[str, object]:
+    """What a result's `attrs` say of the reading."""
+    return {"rows_read": reader.rows_read, "dropped": dict((+reader.dropped).most_common()), "notes": reader.notes}
