@@ -1,0 +1,87 @@
+"""The best accuracy that any predictor could reach from past symbols, by averaging over models of the sequence."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from nextplace.measures.ceiling_contexts import context_models, find_rhythm, stay_or_move_model
+from nextplace.measures.ceiling_states import state_models
+from nextplace.measures.ceiling_tables import Floats, Indices, Model, sample
+from nextplace.parallel import map_tasks
+from nextplace.sequences.population import encode
+from nextplace.sequences.split import MIN_LENGTH
+
+N_DRAWS = 40
+N_STRETCHES = 8
+MAX_PIECE = 20_000
+# Allowances for a process that no model describes, set on simulated sequences with their own model left out.
+# Overlooked structure can only raise the ceiling, so the allowance above is the larger.
+ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.25, 0.6
+# Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about two seconds.
+PERSON_COST, TASK_COST = 300, 200_000
+
+
+def ceiling(seqs: pd.DataFrame) -> pd.DataFrame:
+    """Estimate the best accuracy that any predictor could reach from each person's past symbols.
+
+    This is the long-run accuracy of a predictor that knows the process behind the sequence. Chains of fixed and
+    variable order, cycles, dwell times, copies and hidden states are weighed by their marginal likelihood, and the best
+    accuracy is read off processes drawn from the posterior. Structure that leaves no trace in so short a sequence is
+    missed, and a predictor that also knows the clock may do better. Gaps are closed first.
+
+    Parameters
+    ----------
+    seqs
+        A frame with `user` and `place`, in row order.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by user: `estimate`, and `low` and `high` of a 90% interval. All are missing under 30 symbols.
+
+    Notes
+    -----
+    Time is linear in the number of symbols. A result depends on nothing but the person's own pattern of repeats.
+    """
+    population = encode(seqs)
+    scored = np.flatnonzero(population.lengths >= MIN_LENGTH)
+    task_of = (population.lengths[scored] + PERSON_COST).cumsum() // TASK_COST
+    bounds = [*np.unique(task_of, return_index=True)[1], len(scored)]
+    tasks = [[population.sequence(person) for person in scored[first:stop]] for first, stop in pairwise(bounds)]
+    values = np.full((len(population), 3), np.nan)
+    values[scored] = np.reshape([row for rows in map_tasks(_ceilings, tasks, "ceiling") for row in rows], (-1, 3))
+    return pd.DataFrame(values, population.users, ["estimate", "low", "high"])
+
+
+def candidate_models(symbols: Indices) -> list[Model]:
+    """Every model of a sequence that uses all the symbols from 0 up to its largest, two at least."""
+    n_places, rhythm = int(symbols.max()) + 1, find_rhythm(symbols)
+    models = [*context_models(symbols, n_places, rhythm), stay_or_move_model(symbols, n_places, rhythm)]
+    return [*models, *state_models(symbols, n_places, rhythm, max(model.evidence for model in models))]
+
+
+def posterior_draws(models: list[Model]) -> Floats:
+    """The best accuracy of processes drawn from the posterior."""
+    rng = np.random.default_rng(0)
+    best = sample(models, N_DRAWS, rng)
+    # The sequence is one sample of how the process divides its time, so its stretches are weighted at random.
+    starts = np.arange(N_STRETCHES) * best.shape[1] // N_STRETCHES
+    means = np.add.reduceat(best, starts, axis=1) / np.diff(starts, append=best.shape[1])
+    draws = (means * rng.dirichlet(np.ones(N_STRETCHES), N_DRAWS)).sum(axis=1)
+    return draws - draws.mean() + best.mean()
+
+
+def _ceilings(sequences: list[np.ndarray]) -> list[Floats]:
+    return [_ceiling(sequence) for sequence in sequences]
+
+
+def _ceiling(sequence: np.ndarray) -> Floats:
+    # Pieces keep the memory of the hidden-state models bounded.
+    pieces = [pd.factorize(piece)[0] for piece in np.array_split(sequence, -(-len(sequence) // MAX_PIECE))]
+    by_piece = [posterior_draws(candidate_models(piece)) if piece.any() else np.ones(N_DRAWS) for piece in pieces]
+    draws = np.mean(by_piece, axis=0)
+    estimate, (low, high), scale = draws.mean(), np.quantile(draws, [0.05, 0.95]), len(pieces[0]) ** (-1 / 3)
+    below = np.hypot(estimate - low, ALLOWANCE_BELOW * scale)
+    above = np.hypot(high - estimate, ALLOWANCE_ABOVE * scale * np.sqrt(np.clip(2 - 2 * estimate, 0, 1)))
+    return np.clip([estimate, estimate - below, estimate + above], 0, 1)

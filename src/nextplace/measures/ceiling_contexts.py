@@ -1,0 +1,193 @@
+"""Models in which the next symbol depends on a context that can be read off the past."""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from nextplace.measures._ceiling_tables import matches_by_lag
+from nextplace.measures.ceiling_popularity import Popularity
+from nextplace.measures.ceiling_tables import (
+    CONCENTRATIONS,
+    Centre,
+    Floats,
+    Indices,
+    Model,
+    Table,
+    context_tree,
+    log_mean,
+    refine,
+    sample,
+    spread,
+)
+
+MAX_ORDER = 7
+MAX_LAG = 1024
+ECHO_Z = 2.8
+SHORT_LAGS = (2, 3, 4, 5)
+MIN_REVISITS = 12  # With fewer returns to a context seen before, no prior could be told from another.
+
+
+class Rhythm(NamedTuple):
+    """The lags and the periods at which symbols recur most, the strongest first."""
+
+    lag: int
+    echoes: list[int]
+    periods: list[int]
+
+
+def span_prior(steps: int) -> float:
+    """The log prior of a lag or period: each doubling is as likely as the last."""
+    return -log(steps) - 0.5
+
+
+def find_rhythm(symbols: Indices) -> Rhythm:
+    """Screen every lag and period, so that only a few need a model."""
+    n, longest = len(symbols), min(len(symbols) * 2 // 3, MAX_LAG)
+    codes = symbols.astype(np.int32)
+    lags = np.arange(longest + 1)
+    pairs = (n - lags) * (lags > 0)
+    matches = matches_by_lag(codes, codes, longest)
+    excess = matches - pairs * matches.sum() / pairs.sum()
+    periods = np.arange(2, min(n // 2, longest) + 1)
+    owner = periods.repeat(longest // periods)
+    multiples = owner * (np.arange(len(owner)) - np.searchsorted(owner, owner) + 1)
+    by_period = np.bincount(owner, excess[multiples])[2:] / np.sqrt(np.bincount(owner, pairs[multiples])[2:])
+
+    # Staying put makes every short lag match, so lags are judged on the moves alone.
+    moved = np.diff(codes, prepend=codes[0]) != 0
+    at_moves = matches_by_lag(np.where(moved, codes, -1), codes, longest)[2:]
+    chances = (moved.sum() - moved.cumsum()[1:longest]).clip(1)
+    rate = np.clip(at_moves.sum() / chances.sum(), 1e-6, 0.9)
+    by_lag = (at_moves - chances * rate) / np.sqrt(chances * rate * (1 - rate))
+    strongest = _strongest(by_lag, 3)
+    echoes = [lag for lag in strongest if by_lag[lag - 2] > ECHO_Z]
+    return Rhythm(strongest[0], echoes, _strongest(by_period, 2))
+
+
+def _strongest(scores: Floats, count: int) -> list[int]:
+    return (np.argsort(-scores, kind="stable")[:count] + 2).tolist()
+
+
+def lagged(symbols: Indices, lag: int) -> Indices:
+    """The symbol `lag` steps back. Each position too early to have one gets a context of its own."""
+    lag = min(lag, len(symbols))
+    return np.concatenate([np.arange(lag), symbols[: len(symbols) - lag] + lag])
+
+
+def context_models(symbols: Indices, n_places: int, rhythm: Rhythm) -> Iterator[Model]:
+    """Independent symbols, Markov chains of fixed and variable order, lags and cycles."""
+    n, last = len(symbols), lagged(symbols, 1)
+    nothing = np.zeros(n, np.intp)
+    even, popularity = _even_centre(n, n_places), Popularity(symbols, n_places)
+    common = popularity.centre()
+    yield _flat("independent", even.evidence + 1.5, np.full(n, 1 / n_places))
+    yield Model("independent", popularity.evidence + 1.5, popularity.draw)
+
+    contexts = [("lag", refine(nothing, lagged(symbols, lag)), -3.0) for lag in SHORT_LAGS]
+    contexts += [("lag", refine(last, lagged(symbols, lag)), -4.0) for lag in SHORT_LAGS[1:3]]
+    far, far_prior = refine(nothing, lagged(symbols, rhythm.lag)), span_prior(rhythm.lag)
+    contexts += [("lag", far, far_prior - 1), ("lag", refine(far, last), far_prior - 2)]
+    for period in rhythm.periods:
+        contexts.append(("cycle", np.arange(n) % period, span_prior(period)))
+    contexts.append(("cycle", refine(np.arange(n) % rhythm.periods[0], last), span_prior(rhythm.periods[0]) - 2))
+    orders = _orders(symbols, refine(nothing, last), 1)
+    for centre in (even, common) if common.evidence > even.evidence else (even,):
+        for table, log_prior in _chains(orders, symbols, centre):
+            yield Model("chain", table.evidence + log_prior, table.draw)
+        for name, rows, log_prior in contexts:
+            if _is_revisited(rows):
+                table = Table(rows, symbols, centre)
+                yield Model(name, table.evidence + log_prior, table.draw)
+
+
+def stay_or_move_model(symbols: Indices, n_places: int, rhythm: Rhythm) -> Model:
+    """Whether to leave and where to go as two questions, each averaged over its own contexts."""
+    stays = (symbols[1:] == symbols[:-1]).astype(np.intp)
+    moves = np.flatnonzero(1 - stays)
+    visit = np.concatenate([[0], np.cumsum(1 - stays)[:-1]])
+    dwell = np.arange(len(stays)) - np.concatenate([[0], moves + 1])[visit]
+    gates = _gates(stays, symbols[:-1], dwell, rhythm)
+    destinations = _destinations(symbols[moves], symbols[moves + 1], n_places)
+    gate_weights = np.array([gate.evidence for gate in gates])
+    destination_weights = np.array([destination.evidence for destination in destinations])
+
+    def draw(size: int, rng: Generator) -> Floats:
+        stay = sample(gates, size, rng)
+        best_move = rng.permutation(sample(destinations, size, rng))[:, visit.clip(max=len(moves) - 1)]
+        return np.pad(np.maximum(stay, (1 - stay) * best_move), [(0, 0), (1, 0)], "edge")
+
+    evidence = log_mean(gate_weights) + log_mean(destination_weights) + 2 - np.log(n_places)
+    return Model("stay or move", evidence, draw)
+
+
+def _gates(stays: Indices, places: Indices, dwell: Indices, rhythm: Rhythm) -> list[Model]:
+    """Models of the chance of staying: constant, or by place, time spent there or phase of a cycle."""
+    n, centre = len(stays), Popularity(stays, 2).centre()
+    constant = Table(np.zeros(n, np.intp), stays, _even_centre(n, 2))
+    tables = [(constant, 1.0)]
+    if stays.any():
+        by_place, by_both = Table(places, stays, centre), Table(refine(places, dwell), stays, centre)
+        tables += [(by_place, 0), (Table(dwell, stays, centre), 0), (by_both, -1)]
+        tables += [(context_tree([by_place, by_both]), -1)]
+        tables += [(Table(np.arange(n) % rhythm.periods[0], stays, centre), span_prior(rhythm.periods[0]))]
+    return [_gate(table, log_prior) for table, log_prior in tables]
+
+
+def _gate(table: Table, log_prior: float) -> Model:
+    by_prior = table.by_prior[: len(CONCENTRATIONS)]
+
+    def draw(size: int, rng: Generator) -> Floats:
+        concentration, (move, stay) = CONCENTRATIONS[spread(by_prior, size), None], table.centre.chances
+        stayed, moved = np.bincount(table.rows, table.symbols), np.bincount(table.rows, 1 - table.symbols)
+        return rng.beta(stayed + concentration * stay, moved + concentration * move)[:, table.rows]
+
+    return Model("gate", table.centre.evidence + log_mean(by_prior) + log_prior, draw)
+
+
+def _destinations(origins: Indices, arrivals: Indices, n_places: int) -> list[Model]:
+    """Models of where a move ends: anywhere else, by popularity, or by the places visited last."""
+    n = len(arrivals)
+    even = Centre(np.full(n_places, 1 / n_places), -n * np.log(n_places - 1))
+    common = Popularity(arrivals, n_places).centre(origins)
+    orders = _orders(origins, refine(np.zeros(n, np.intp), origins), 0)
+    first, second = np.sort(common.chances)[:-3:-1]
+    rival = np.where(common.chances[origins] == first, second, first) / (1 - common.chances[origins])
+    models = [_flat("move", even.evidence, np.full(n, 1 / (n_places - 1))), _flat("move", common.evidence, rival)]
+    for centre in (even, common) if common.evidence > even.evidence else (even,):
+        for table, log_prior in _chains(orders, arrivals, centre, origins):
+            models.append(Model("move", table.evidence + log_prior, table.draw))
+    return models
+
+
+def _flat(name: str, evidence: float, tops: Floats) -> Model:
+    return Model(name, evidence, lambda size, _: np.tile(tops, (size, 1)))
+
+
+def _orders(symbols: Indices, rows: Indices, lag: int) -> list[Indices]:
+    """Ever longer contexts, starting from `rows` (which look `lag` back), for as long as they recur."""
+    orders: list[Indices] = []
+    while len(orders) < MAX_ORDER and _is_revisited(rows):
+        orders.append(rows)
+        rows = refine(rows, lagged(symbols, lag + len(orders)))
+    return orders
+
+
+def _chains(
+    orders: list[Indices], symbols: Indices, centre: Centre, barred: Indices | None = None
+) -> Iterator[tuple[Table, float]]:
+    levels = [Table(rows, symbols, centre, barred) for rows in orders]
+    for order, table in enumerate(levels):
+        yield table, -0.7 * order
+    if len(levels) > 1:
+        yield context_tree(levels, barred), -1
+
+
+def _is_revisited(rows: Indices) -> bool:
+    return len(rows) - rows.max() > MIN_REVISITS
+
+
+def _even_centre(n: int, n_places: int) -> Centre:
+    return Centre(np.full(n_places, 1 / n_places), -n * np.log(n_places))
