@@ -11,7 +11,6 @@ dependencies:
   - dask-core
   - distributed
   - filelock
-  - gpxpy
   - holidays
   - ipykernel
   - jax
@@ -27,7 +26,6 @@ dependencies:
   - pyarrow
   - pydantic>=2
   - python-calamine
-  - python-duckdb
   - ruamel.yaml
   - scikit-learn
   - scipy

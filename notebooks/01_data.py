@@ -58,7 +58,9 @@ study.summary("rows", row_counts(traces))
 who = ("simulated " if study.simulated else "") + ("person" if n_people == 1 else "people")
 study.say(f"This study has {len(traces):,} rows from {n_people:,} {who}. They are {KINDS[kind]}.", terminal=True)
 for reason, n_rows in traces.attrs.get("dropped", {}).items():
-    study.say(f"Rows dropped ({reason}): {n_rows:,}.", terminal=True)
+    study.say(f"Dropped {n_rows:,} rows {reason}.", terminal=True)
+for note in traces.attrs.get("notes", []):
+    study.say(note, terminal=True)
 if not study.simulated and not traces.attrs.get("dropped"):
     study.say("No row was dropped.")
 if kind != "symbols":
@@ -87,7 +89,7 @@ if kind == "symbols":
 else:
     people = nxp.coverage(traces, min_days=settings.min_days, max_q=settings.max_q)
     if not filtered:
-        people = people.assign(kept=True, reason=None)
+        people = people.assign(kept=True, reason="")
 study.save("people", people, csv=True)
 
 # %% tags=["hide-input"]

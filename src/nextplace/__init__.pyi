@@ -9,12 +9,15 @@ from .measures.fano import fano as fano
 from .measures.predictability import predictability as predictability
 from .measures.repeatability import repeatability as repeatability
 from .measures.similarity import similarity as similarity
+from .predictors.base import Past as Past
 from .predictors.base import Predictor as Predictor
 from .predictors.evaluation import accuracy as accuracy
+from .predictors.evaluation import accuracy_details as accuracy_details
 from .predictors.evaluation import predictions as predictions
 from .sequences.bins import bin_sequences as bin_sequences
 from .sequences.next_place import place_sequences as place_sequences
 from .simulation.people import simulate_people as simulate_people
+from .stays.clock import active_days as active_days
 from .stays.coverage import coverage as coverage
 from .stays.points import stay_points as stay_points
 from .stays.regions import stay_regions as stay_regions

@@ -38,15 +38,15 @@ def _run(out: Path | None = None, only: Sequence[str] = (), book: bool = True, *
     print(run(settings, sources_for(study_file), out or Path("out"), only, book))
 
 
-def _measure(**options: Any) -> None:
+def _measure(bins: str | None = None, **options: Any) -> None:
     from nextplace.files.writing import write_csv
     from nextplace.study.measure import measure
 
-    table = measure(_settings(**options)[0])
+    table = measure(_settings(**options)[0], bins)
     for note in table.attrs.get("notes", []):
         print(note, file=sys.stderr)
     for reason, n_rows in table.attrs.get("dropped", {}).items():
-        print(f"Dropped {n_rows:,} rows: {reason}", file=sys.stderr)
+        print(f"Dropped {n_rows:,} rows {reason}.", file=sys.stderr)
     write_csv(table, sys.stdout)
 
 
@@ -112,6 +112,7 @@ def _parser() -> argparse.ArgumentParser:
 
     measure = command("measure", _measure, "print one CSV row a person: entropy, limits and metrics", shared)
     measure.add_argument("traces", metavar="PATH", help="a file or folder of people's positions")
+    measure.add_argument("--bins", metavar="WIDTH", help="measure time bins, such as 1h, in place of next places")
 
     init = command("init", _init, "make an editable copy of the chapters, with a study file")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -28,6 +28,6 @@ def study_traces(settings: Settings) -> pd.DataFrame:
 
 def row_counts(traces: pd.DataFrame) -> pd.DataFrame:
     """How many rows were read, dropped for each reason, and used."""
-    dropped = {f"dropped: {reason}": n_rows for reason, n_rows in traces.attrs.get("dropped", {}).items()}
+    dropped = {f"dropped {reason}": n_rows for reason, n_rows in traces.attrs.get("dropped", {}).items()}
     rows = {"read": traces.attrs.get("rows_read", len(traces)), **dropped, "used": len(traces)}
     return pd.DataFrame({"rows": rows})
