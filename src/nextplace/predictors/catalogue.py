@@ -10,12 +10,12 @@ from nextplace.predictors.budget import Budget, budget
 from nextplace.predictors.forest import Forest
 from nextplace.predictors.gru import GRU
 from nextplace.predictors.markov import Markov, Stay
+from nextplace.predictors.pattern import Pattern
 
 MARKOV = tuple(f"markov{order}" for order in range(1, 7))
-TRAINED = ("forest", "gru")
-NAMES = ("toploc", "stay", *MARKOV, *TRAINED)
+NAMES = ("toploc", "stay", *MARKOV, "forest", "gru", "pattern")
 DRAWN = {f"{name}_drawn": name for name in (*MARKOV, "gru")}
-ALL_NAMES = (*NAMES, *DRAWN)
+ALL_NAMES = (*NAMES, "pattern_learning", *DRAWN)
 
 
 class Entry(NamedTuple):
@@ -29,10 +29,13 @@ class Entry(NamedTuple):
 def resolve(predictors: str | Predictor | Iterable[str | Predictor], preset: str | Budget) -> list[Entry]:
     """Turn names into predictors with the preset's budget, and check that every column has a name of its own."""
     sizes = preset if isinstance(preset, Budget) else budget(preset)
-    built_in = {p.name: p for p in (Stay(), *map(Markov, range(7)), Forest(sizes.forest_trees), GRU(sizes))}
+    offered = Stay(), *map(Markov, range(7)), Forest(sizes.forest_trees), GRU(sizes), Pattern(), Pattern(learning=True)
+    built_in = {predictor.name: predictor for predictor in offered}
     wanted = predictors if isinstance(predictors, Iterable) and not isinstance(predictors, str) else [predictors]
     entries = [_entry(item, built_in) for item in wanted]
     names = [entry.name for entry in entries]
+    if not names:
+        raise InputError("Name at least one predictor.")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"Two predictors are both called {repeated[0]!r}: drop one, or give it another `name`.")
     return entries

@@ -1,0 +1,132 @@
+"""Tables that compare predictors across configurations, with bootstrap intervals over people."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.predictors.base import PopulationPredictor, Predictor
+from nextplace.predictors.catalogue import DRAWN, resolve
+from nextplace.predictors.cohort import MOVES
+from nextplace.predictors.evaluation import accuracy, accuracy_details
+from nextplace.sequences.split import MIN_LENGTH
+from nextplace.statistics.bootstrap import Interval, interval, interval_table
+
+PERSON = ["configuration", "user"]
+GROUP = ["configuration", "predictor"]
+LIMIT = "Fano limit"
+
+
+class Scores(NamedTuple):
+    """Users are text in both tables.
+
+    `everyone` has `configuration`, `user` and each predictor's accuracy, which for a slow one is missing outside the
+    sample. `sample` has `configuration`, `user`, `predictor` (drawn variants too) and the measures of
+    `accuracy_details`, for the people on whom every predictor ran.
+    """
+
+    everyone: pd.DataFrame
+    sample: pd.DataFrame
+
+
+def score_configurations(
+    sequences: Mapping[str, pd.DataFrame],
+    predictors: Sequence[str | Predictor],
+    sample: Callable[[pd.DataFrame], pd.DataFrame],
+    **options: Any,
+) -> Scores:
+    """Run the quick predictors on everyone, and all of them on a `sample` of the people who are long enough.
+
+    `options` are those of `accuracy`.
+    """
+    entries = resolve(predictors, "quick")
+    names = [entry.name for entry in entries]
+    quick = [
+        p for p, entry in zip(predictors, entries, strict=True) if isinstance(entry.predictor, PopulationPredictor)
+    ]
+    drawn = [variant for variant, name in DRAWN.items() if name in predictors and variant not in names]
+    everyone, sampled = {}, {}
+    for configuration, frame in sequences.items():
+        lengths = frame.groupby("user", sort=False, observed=True)["place"].count()
+        chosen = sample(lengths[lengths >= MIN_LENGTH].reset_index())["user"]
+        details = accuracy_details(frame[frame["user"].isin(chosen)], [*predictors, *drawn], **options)
+        table = details.xs("accuracy", axis="columns", level="measure")[names].reindex(lengths.index)
+        if quick and table.isna().any(axis=None):
+            table.update(accuracy(frame, quick, **options))
+        everyone[configuration] = table.rename_axis(columns=None)
+        sampled[configuration] = pd.concat({name: details[name] for name in [*names, *drawn]}, names=["predictor"])
+    return Scores(by_configuration(everyone), by_configuration(sampled))
+
+
+def by_configuration(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Stack tables that are indexed by user, with `configuration` and `user` (as text) as columns."""
+    stacked = pd.concat({name: table.rename(index=str, level="user") for name, table in tables.items()})
+    return stacked.rename_axis(columns=None).reset_index(names=["configuration", *stacked.index.names[1:]])
+
+
+def with_limits(sample: pd.DataFrame, limits: pd.DataFrame) -> pd.DataFrame:
+    """Add each person's `pi_max` to `Scores.sample`, and `above`: 1 where the accuracy passes it, else 0."""
+    joined = sample.merge(limits[[*PERSON, "pi_max"]], on=PERSON, how="left")
+    return joined.assign(above=(joined["accuracy"] > joined["pi_max"] + 1e-9).astype(float))
+
+
+def means(sample: pd.DataFrame, **bootstrap: int) -> pd.DataFrame:
+    """From `with_limits`: `configuration`, `predictor`, `people`, and the means of `accuracy` and `above`.
+
+    The limit itself is the last predictor of each configuration.
+    """
+    limit = sample.drop_duplicates(PERSON).assign(predictor=LIMIT, accuracy=lambda rows: rows["pi_max"], above=np.nan)
+    rows = pd.concat([sample, limit])
+    table = interval_table(rows, GROUP, ["accuracy", "above"], **bootstrap)  # type: ignore[arg-type]
+    return table.assign(people=rows.groupby(GROUP).size()).reset_index()
+
+
+def differences(sample: pd.DataFrame, pairs: Iterable[tuple[str, str]], **bootstrap: int) -> pd.DataFrame:
+    """`configuration`, `predictor`, `other`, `people` and `lead`: the paired difference of two accuracies."""
+    columns = ["configuration", "predictor", "other", "people", "lead", "lead_low", "lead_high"]
+    pairs, rows = list(pairs), []
+    for configuration, own in sample.groupby("configuration", sort=False):
+        scores = own.pivot(index="user", columns="predictor", values="accuracy")
+        for first, second in pairs:
+            lead = (scores[first] - scores[second]).dropna()
+            rows.append([configuration, first, second, len(lead), *interval(lead, np.mean, **bootstrap)])
+    return pd.DataFrame(rows, columns=columns)
+
+
+def overall(sample: pd.DataFrame, first: str, **bootstrap: int) -> pd.DataFrame:
+    """Each predictor's `accuracy`, as the mean of the configurations' means, and the `lead` of `first` over it."""
+    scores = sample.pivot(index="user", columns=["predictor", "configuration"], values="accuracy")
+    rows = {
+        name: _mean_of_means(scores[name], **bootstrap).columns("accuracy")
+        | _mean_of_means(scores[first] - scores[name], **bootstrap).columns("lead")
+        for name in sample["predictor"].unique()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("predictor")
+
+
+def _mean_of_means(scores: pd.DataFrame, **bootstrap: int) -> Interval:
+    """A person is resampled with all their configurations, since these are views of the same movement."""
+    values, present = scores.fillna(0).to_numpy(), scores.notna().to_numpy()
+
+    def statistic(people: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
+        rows = people.astype(int)
+        return np.nanmean(values[rows].sum(axis=axis - 1) / present[rows].sum(axis=axis - 1), axis=axis)
+
+    return interval(np.arange(len(scores)), statistic, **bootstrap)
+
+
+def by_move(sample: pd.DataFrame, **bootstrap: int) -> pd.DataFrame:
+    """`configuration`, `predictor`, and means over people for each kind of move.
+
+    They are the accuracy on that kind (`stay`), its share of the targets (`share_stay`), and the share of all targets
+    that are hits of that kind (`hits_stay`).
+    """
+    counts = sample[[f"n_{move}" for move in MOVES]].set_axis(MOVES, axis="columns")
+    shares = counts.div(counts.sum(axis="columns"), axis="index")
+    parts = pd.concat(
+        [shares.add_prefix("share_"), (shares * sample[list(MOVES)].fillna(0)).add_prefix("hits_")], axis=1
+    )
+    table = interval_table(sample, GROUP, list(MOVES), **bootstrap)  # type: ignore[arg-type]
+    return table.join(parts.groupby([sample[key] for key in GROUP]).mean()).reset_index()

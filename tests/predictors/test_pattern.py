@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import nextplace as nxp
+from nextplace.predictors.pattern_explanation import explain
+from nextplace.simulation.generators import generate
+
+RIVALS = ["toploc", "stay", "markov1", "markov2", "markov3"]
+
+
+@pytest.fixture(scope="module")
+def kinds():
+    stays = nxp.stay_regions(nxp.stay_points(nxp.simulate_people(12, seed=7).traces))
+    return {
+        "time bins": nxp.bin_sequences(stays),
+        "next place": nxp.place_sequences(stays),
+        "no times": nxp.bin_sequences(stays).drop(columns="time"),
+        "noisy cycles": generate("markovian", 12, seed=7).sequences,
+    }
+
+
+@pytest.mark.parametrize("kind", ["time bins", "next place", "noisy cycles"])
+def test_it_beats_the_counting_predictors(kinds, kind):
+    means = nxp.accuracy(kinds[kind], ["pattern", *RIVALS]).mean()
+    assert means["pattern"] > means[RIVALS].max() + 0.01
+
+
+def test_it_learns_a_weekly_timetable_only_from_the_clock():
+    times = pd.date_range("2024-01-01", periods=24 * 7 * 12, freq="h", tz="America/New_York")
+    day_out = np.array(["office", "gym", "office", "lab", "club", "home", "home"])[times.dayofweek]
+    seqs = pd.DataFrame({"user": 1, "time": times, "place": np.where(times.hour // 6 == 2, day_out, "home")})
+    seqs = seqs[np.random.default_rng(0).random(len(seqs)) < 0.7]
+    assert nxp.accuracy(seqs, "pattern").iat[0, 0] > 0.98
+    assert nxp.accuracy(seqs.drop(columns="time"), "pattern").iat[0, 0] < 0.95
+
+
+def test_only_the_learning_mode_picks_up_a_new_habit():
+    rng = np.random.default_rng(0)
+    before = rng.integers(1, 8, 800).cumsum() % 8
+    seqs = pd.DataFrame({"user": 1, "place": [*before, *[0, 1, 2, 3, 0, 4, 5, 6, 7, 4] * 20]})
+    scores = nxp.accuracy(seqs, ["pattern", "pattern_learning"]).loc[1]
+    assert scores["pattern"] < 0.35
+    assert scores["pattern_learning"] > 0.7
+
+
+def test_the_frozen_mode_keeps_its_weights_and_its_memory(kinds):
+    seqs = kinds["time bins"]
+    user = seqs["user"].iloc[0]
+    split = nxp.predictions(seqs[seqs["user"] == user], "pattern")["time"].iloc[0]
+    first, last, learnt = explain(seqs, user, 0), explain(seqs, user, -1), explain(seqs, user, -1, learning=True)
+    assert first.leaving.at["constant", "weight"] == last.leaving.at["constant", "weight"]
+    assert first.leaving.at["habit of leaving", "value"] == last.leaving.at["habit of leaving", "value"]
+    assert last.matches["time"].max() < split < learnt.matches["time"].max() < learnt.time
+
+
+@pytest.mark.parametrize("learning", [False, True])
+@pytest.mark.parametrize("kind", ["time bins", "next place", "no times", "noisy cycles"])
+def test_an_explanation_adds_up_to_its_prediction(kinds, kind, learning):
+    seqs = kinds[kind][kinds[kind]["user"] == kinds[kind]["user"].iloc[0]]
+    table = nxp.predictions(seqs, "pattern_learning" if learning else "pattern")
+    for target in range(0, len(table), len(table) // 6):
+        why, row = explain(seqs, seqs["user"].iloc[0], target, learning), table.iloc[target]
+        assert (why.guess, why.truth) == (row["guess"], row["truth"])
+        if row["move"] != "new":
+            assert why.probabilities.index.get_loc(why.truth) + 1 == row["rank"]
+        assert why.probabilities.sum() + why.new_probability == pytest.approx(1, abs=1e-5)
+        if len(why.leaving):
+            assert 1 / (1 + np.exp(-why.leaving["points"].sum())) == pytest.approx(why.leave_probability, abs=1e-5)
+        unexplained = (np.log(why.probabilities) - why.destinations.sum(axis=1)).drop(why.current)
+        assert np.ptp(unexplained) < 1e-3
+
+
+def test_the_votes_are_those_of_a_naive_search():
+    places = (np.random.default_rng(3).integers(1, 4, 120).cumsum() % 4).tolist()
+    why = explain(pd.DataFrame({"user": 1, "place": places}), 1, target=5)
+    n_train, now = 98, 103
+    votes = why.matches.groupby(["evidence", "place"], observed=True)["vote"].sum()
+    for length, name in enumerate(["last place", "last two places", "last three places"], start=1):
+        following = [places[t] for t in range(length, n_train) if places[t - length : t] == places[now - length : now]]
+        assert votes[name].to_dict() == pd.Series(following).value_counts().to_dict()
+    equal = np.array(
+        [sum(places[t - k] == places[now - k] for k in range(1, min(t, 48) + 1)) for t in range(1, n_train)]
+    )
+    expected = pd.Series(0.55 ** (equal.max() - equal)).groupby(places[1:n_train]).sum()
+    np.testing.assert_allclose(votes["equally spaced"], expected, rtol=1e-5)
+    exact = why.matches[why.matches["evidence"] == "last three places"]
+    assert set(exact["came_from"]) == {tuple(places[now - 3 : now])}
+
+
+def test_missing_and_disordered_times_are_survived(kinds):
+    seqs = kinds["time bins"]
+    holed = seqs.assign(time=seqs["time"].mask(np.arange(len(seqs)) % 7 == 0))
+    shuffled = seqs.assign(time=seqs["time"].sample(frac=1, random_state=0).array)
+    floor = nxp.accuracy(seqs, "stay")["stay"].mean() - 0.01
+    assert nxp.accuracy(holed, "pattern")["pattern"].mean() > floor
+    assert nxp.accuracy(shuffled, "pattern")["pattern"].mean() > floor
+
+
+def test_a_sequence_longer_than_the_memory_works():
+    seqs = pd.DataFrame({"user": 1, "place": np.arange(6_000) % 700})
+    assert nxp.accuracy(seqs, "pattern").iat[0, 0] == 1
+
+
+def test_what_cannot_be_explained_is_named():
+    seqs = pd.DataFrame({"user": [1] * 40 + [2] * 5, "place": [7] * 45})
+    assert explain(seqs, 1).guess == 7
+    with pytest.raises(nxp.InputError, match="no user 3"):
+        explain(seqs, 3)
+    with pytest.raises(nxp.InputError, match="0 to 5"):
+        explain(seqs, 1, target=6)
+    with pytest.raises(nxp.NotEnoughData):
+        explain(seqs, 2)
