@@ -17,7 +17,7 @@ N_STRETCHES = 8
 MAX_PIECE = 20_000
 # Allowances for a process that no model describes, set on simulated sequences with their own model left out.
 # Overlooked structure can only raise the ceiling, so the allowance above is the larger.
-ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.25, 0.6
+ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.25, 0.7
 # Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about two seconds.
 PERSON_COST, TASK_COST = 300, 200_000
 

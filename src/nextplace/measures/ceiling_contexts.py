@@ -1,6 +1,7 @@
 """Models in which the next symbol depends on a context that can be read off the past."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from math import log
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from nextplace.measures.ceiling_tables import (
 MAX_ORDER = 7
 MAX_LAG = 1024
 ECHO_Z = 2.8
-SHORT_LAGS = (2, 3, 4, 5)
+MAX_SINGLE_LAG, MAX_PAIRED_LAG = 8, 5
 MIN_REVISITS = 12  # With fewer returns to a context seen before, no prior could be told from another.
 
 
@@ -86,21 +87,28 @@ def context_models(symbols: Indices, n_places: int, rhythm: Rhythm) -> Iterator[
     yield _flat("independent", even.evidence + 1.5, np.full(n, 1 / n_places))
     yield Model("independent", popularity.evidence + 1.5, popularity.draw)
 
-    contexts = [("lag", refine(nothing, lagged(symbols, lag)), -3.0) for lag in SHORT_LAGS]
-    contexts += [("lag", refine(last, lagged(symbols, lag)), -4.0) for lag in SHORT_LAGS[1:3]]
-    far, far_prior = refine(nothing, lagged(symbols, rhythm.lag)), span_prior(rhythm.lag)
-    contexts += [("lag", far, far_prior - 1), ("lag", refine(far, last), far_prior - 2)]
-    for period in rhythm.periods:
-        contexts.append(("cycle", np.arange(n) % period, span_prior(period)))
-    contexts.append(("cycle", refine(np.arange(n) % rhythm.periods[0], last), span_prior(rhythm.periods[0]) - 2))
+    contexts = [context for context in _cues(symbols, rhythm) if _is_revisited(context[1])]
     orders = _orders(symbols, refine(nothing, last), 1)
     for centre in (even, common) if common.evidence > even.evidence else (even,):
         for table, log_prior in _chains(orders, symbols, centre):
             yield Model("chain", table.evidence + log_prior, table.draw)
         for name, rows, log_prior in contexts:
-            if _is_revisited(rows):
-                table = Table(rows, symbols, centre)
-                yield Model(name, table.evidence + log_prior, table.draw)
+            table = Table(rows, symbols, centre)
+            yield Model(name, table.evidence + log_prior, table.draw)
+
+
+def _cues(symbols: Indices, rhythm: Rhythm) -> Iterator[tuple[str, Indices, float]]:
+    """Contexts made of one or two cues, each an earlier symbol or the phase of a cycle, with their log priors."""
+    steps, strongest = np.arange(len(symbols)), rhythm.periods[0]
+    back = {lag: refine(0 * steps, lagged(symbols, lag)) for lag in [*range(1, MAX_SINGLE_LAG + 1), rhythm.lag]}
+    for lag in sorted(back)[1:]:
+        yield "lag", back[lag], span_prior(lag) - 1.5
+    for near, far in sorted({*combinations(range(1, MAX_PAIRED_LAG + 1), 2), (1, rhythm.lag)} - {(1, 2)}):
+        yield "lag", refine(back[near], back[far]), span_prior(far) - 2.5
+    for period in rhythm.periods:
+        yield "cycle", steps % period, span_prior(period)
+    for period, lag in sorted({(strongest, 1), (2, 1), (3, 1), (2, 2), (3, 3)}):
+        yield "cycle", refine(steps % period, back[lag]), span_prior(period) - 2.5
 
 
 def stay_or_move_model(symbols: Indices, n_places: int, rhythm: Rhythm) -> Model:

@@ -4,22 +4,17 @@ The best accuracy is the long-run share of hits of a predictor that knows the pr
 """
 
 import zlib
-from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from nextplace.errors import InputError
-
-Symbols = NDArray[np.int64]
-Probabilities = NDArray[np.float64]
-Draw = tuple[Symbols, dict[str, float]]
-
-FILTER_RUNS, FILTER_STEPS, FILTER_WARM_UP = 128, 120, 40
+from nextplace.simulation.composite import COMPOSITE_FAMILIES
+from nextplace.simulation.processes import Draw, Symbols, chain, hidden_walk, pick
+from nextplace.simulation.unseen import UNSEEN_FAMILIES
 
 
 class Synthetic(NamedTuple):
@@ -33,8 +28,9 @@ def generate(family: str, n_sequences: int = 100, lengths: tuple[int, int] = (10
     """Draw sequences of one family, each with its own parameters and a length within `lengths` (both included).
 
     The families of Smolak et al. are `random`, `markovian` (a noisy cycle) and `non-stationary` (a state drawn afresh
-    for each symbol). Beside them are `regimes` (hidden states that last), `sticky` and `higher-order` Markov chains.
-    The best accuracy is exact, except for hidden states, where the Bayes filter is simulated to within about 0.005.
+    for each symbol). Beside them are `regimes` (hidden states that last), `sticky` and `higher-order` Markov chains,
+    and the other `FAMILIES`. The best accuracy is exact, except for hidden states and `recency`, where the best
+    predictor is simulated, to within about 0.005.
     """
     if family not in FAMILIES:
         raise InputError(f"There is no family {family!r}: choose from {', '.join(FAMILIES)}.")
@@ -57,56 +53,6 @@ def sticky_chain(length: int, n_places: int, stay_probability: float, rng: Gener
         raise InputError("A sticky chain needs at least two places and a stay probability from 0 to 1.")
     steps = rng.integers(1, n_places, length) * (rng.random(length) >= stay_probability)
     return (rng.integers(n_places) + np.cumsum(steps)) % n_places
-
-
-def walk(successors: NDArray[np.int64], chances: Probabilities, length: int, rng: Generator) -> tuple[Symbols, float]:
-    """Run a machine that in state `s` emits `x` with `chances[s, x]` and moves to `successors[s, x]`.
-
-    Returns the symbols, and the best accuracy of a predictor that can tell the state from the past symbols.
-    """
-    n_states = len(chances)
-    transitions = np.zeros((n_states, n_states))
-    np.add.at(transitions, (np.arange(n_states)[:, None], successors), chances)
-    share = stationary(transitions)
-    state, symbols = int(rng.choice(n_states, p=share)), []
-    thresholds, following = chances.cumsum(axis=1)[:, :-1].tolist(), successors.tolist()
-    for uniform in rng.random(length).tolist():
-        symbols.append(bisect(thresholds[state], uniform))
-        state = following[state][symbols[-1]]
-    return np.array(symbols), float(share @ chances.max(axis=1))
-
-
-def stationary(transitions: Probabilities) -> Probabilities:
-    """The long-run share of time that a Markov chain with one recurrent class spends in each state."""
-    n_states = len(transitions)
-    share = np.linalg.solve(np.eye(n_states) - transitions.T + 1, np.ones(n_states)).clip(0)
-    return share / share.sum()
-
-
-def hidden_walk(
-    transitions: Probabilities, emissions: Probabilities, length: int, rng: Generator
-) -> tuple[Symbols, float]:
-    """Run a hidden Markov model. Returns the symbols, and the accuracy of its Bayes filter on separate runs."""
-    n_states, share = len(transitions), stationary(transitions)
-    states, _ = walk(np.tile(np.arange(n_states), (n_states, 1)), transitions, length, rng)
-    symbols = pick(emissions[states], rng)
-
-    state = rng.choice(n_states, FILTER_RUNS, p=share)
-    belief, hits, visits = np.tile(share, (FILTER_RUNS, 1)), np.zeros(n_states), np.zeros(n_states)
-    for step in range(FILTER_STEPS):
-        if step >= FILTER_WARM_UP:
-            hits += np.bincount(state, emissions[state, (belief @ emissions).argmax(axis=1)], n_states)
-            visits += np.bincount(state, minlength=n_states)
-        belief = (belief * emissions.T[pick(emissions[state], rng)]) @ transitions
-        belief /= belief.sum(axis=1, keepdims=True)
-        state = pick(transitions[state], rng)
-    # Weighting each state by its exact share removes most of the simulation's noise.
-    return symbols, float(np.average(hits / visits.clip(1), weights=share * (visits > 0)))
-
-
-def pick(chances: Probabilities, rng: Generator) -> Symbols:
-    """One draw from each row of probabilities."""
-    return (chances.cumsum(axis=1)[:, :-1] <= rng.random((len(chances), 1))).sum(axis=1)
 
 
 def _random(length: int, rng: Generator) -> Draw:
@@ -147,7 +93,7 @@ def _higher_order(length: int, rng: Generator) -> Draw:
     m = int(rng.integers(2, 9 if order == 2 else 6))
     # A trace of noise keeps every context within reach, so that the long run is the same from any start.
     chances = 0.98 * rng.dirichlet(np.full(m, rng.uniform(0.1, 1)), m**order) + 0.02 / m
-    symbols, best = walk((np.arange(m**order)[:, None] * m + np.arange(m)) % m**order, chances, length, rng)
+    symbols, best = chain(chances, length, rng)
     return symbols, {"best_accuracy": best, "n_symbols": m, "order": order}
 
 
@@ -158,5 +104,7 @@ FAMILIES: dict[str, Callable[[int, Generator], Draw]] = {
     "regimes": _regimes,
     "sticky": _sticky,
     "higher-order": _higher_order,
+    **COMPOSITE_FAMILIES,
+    **UNSEEN_FAMILIES,
 }
 STUDY_FAMILIES = ("random", "markovian", "non-stationary", "regimes")

@@ -1,0 +1,83 @@
+"""Families that combine several kinds of structure. `ceiling` was developed with them in view."""
+
+import numpy as np
+from numpy.random import Generator
+
+from nextplace.simulation.processes import Draw, chain, hidden_walk, pick, walk
+
+
+def _blended_lags(length: int, rng: Generator) -> Draw:
+    """One transition table, applied to a symbol from one, two or three steps back."""
+    m = int(rng.integers(3, 8))
+    table = 0.98 * rng.dirichlet(np.full(m, 0.25), m) + 0.02 / m
+    contexts = np.indices((m, m, m)).reshape(3, -1)
+    symbols, best = chain(np.tensordot(rng.dirichlet(np.ones(3)), table[contexts], 1), length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _sums(length: int, rng: Generator) -> Draw:
+    """The sum of two of the last four symbols, or else noise. Neither of the two says anything alone."""
+    m, p = int(rng.integers(2, 5)), rng.uniform(0.4, 0.9)
+    sums = np.indices((m,) * 4).reshape(4, -1)[rng.choice(4, 2, replace=False)].sum(axis=0) % m
+    symbols, best = chain(p * np.eye(m)[sums] + (1 - p) / m, length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _automaton(length: int, rng: Generator) -> Draw:
+    """A random machine whose state follows from the whole past, but from no fixed number of symbols."""
+    m, n_states = int(rng.integers(2, 7)), int(rng.integers(3, 9))
+    successors = rng.integers(n_states, size=(n_states, m))
+    successors[:, 0] = np.roll(np.arange(n_states), 1)
+    symbols, best = walk(successors, 0.9 * rng.dirichlet(np.full(m, 0.5), n_states) + 0.1 / m, length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _errands(length: int, rng: Generator) -> Draw:
+    """From home, one of a few fixed rounds of places, now and then with a wrong stop."""
+    m, sizes, slip = int(rng.integers(5, 13)), rng.integers(1, 6, rng.integers(2, 7)), rng.uniform(0.02, 0.2)
+    lasts = sizes.cumsum()
+    transitions = np.eye(lasts[-1] + 1, k=1)
+    transitions[[0, *lasts]] = 0
+    transitions[lasts, 0], transitions[0, lasts - sizes + 1] = 1, rng.dirichlet(np.full(len(sizes), 2))
+    stops = np.append(0, rng.integers(1, m, lasts[-1]))
+    symbols, best = hidden_walk(transitions, (1 - slip) * np.eye(m)[stops] + slip / m, length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _drift(length: int, rng: Generator) -> Draw:
+    """Places near a centre that wanders round a ring."""
+    m, pace = int(rng.integers(4, 17)), rng.uniform(0.02, 0.2)
+    still = np.eye(2 * m)
+    transitions = (1 - 2 * pace) * still + pace * (np.roll(still, 1, 1) + np.roll(still, -1, 1))
+    emissions = np.exp(rng.uniform(1, 8) * np.cos(np.pi * (np.arange(2 * m)[:, None] - 2 * np.arange(m)) / m))
+    symbols, best = hidden_walk(transitions, emissions / emissions.sum(axis=1, keepdims=True), length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _two_clocks(length: int, rng: Generator) -> Draw:
+    """The blend of two routines whose periods differ."""
+    m, periods, share = int(rng.integers(3, 11)), rng.choice(range(3, 13), 2, replace=False), rng.uniform(0.2, 0.8)
+    steps = np.arange(periods.prod())
+    first, second = (rng.dirichlet(np.full(m, 0.2), period)[steps % period] for period in periods)
+    chances = share * first + (1 - share) * second
+    symbols = pick(chances[np.arange(length) % len(steps)], rng)
+    return symbols, {"best_accuracy": chances.max(axis=1).mean(), "n_symbols": m}
+
+
+def _interleaved(length: int, rng: Generator) -> Draw:
+    """Two Markov chains over the same symbols that take turns."""
+    m = int(rng.integers(3, 9))
+    runs = [chain(0.98 * rng.dirichlet(np.full(m, 0.3), m) + 0.02 / m, length, rng) for _ in range(2)]
+    symbols = np.column_stack([symbols for symbols, _ in runs]).ravel()[:length]
+    return symbols, {"best_accuracy": (runs[0][1] + runs[1][1]) / 2, "n_symbols": m}
+
+
+COMPOSITE_FAMILIES = {
+    "blended lags": _blended_lags,
+    "sums": _sums,
+    "automaton": _automaton,
+    "errands": _errands,
+    "drift": _drift,
+    "two clocks": _two_clocks,
+    "interleaved": _interleaved,
+}
