@@ -5,7 +5,7 @@ import os
 import pandas as pd
 
 from nextplace.errors import InputError
-from nextplace.files.columns import NUMBER, find_columns, known_headers, parse_numbers, reject, without_blanks
+from nextplace.files.columns import find_columns, known_headers, parse_numbers, reject, without_blanks
 from nextplace.files.opening import about
 from nextplace.files.roles import ALIASES
 from nextplace.files.tables import read_table
@@ -14,8 +14,8 @@ from nextplace.files.tables import read_table
 def read_attributes(path: str | os.PathLike[str], encoding: str | None = None) -> pd.DataFrame:
     """Read a table with a row a person, indexed by `user` as text.
 
-    The ids are in the column named like `user` or `id`, or else in the first. Columns that hold only numbers are
-    float64, and the others stay text.
+    The ids are in the column named like `user` or `id`, or else in the first. Text columns that hold only numbers
+    become float64.
     """
     aliases = {"user": ALIASES["user"]}
     table = read_table(path, encoding=encoding, known=known_headers(aliases)).drop_duplicates()
@@ -23,6 +23,8 @@ def read_attributes(path: str | os.PathLike[str], encoding: str | None = None) -
         if table.shape[1] < 2:
             raise InputError("attributes need a column of ids and at least one more.")
         ids = table.pop(find_columns(table.columns, aliases).get("user", table.columns[0])).astype("str")
+        if ids.isna().all() and len(ids):
+            raise InputError(f"column {ids.name!r} holds no ids.")
         if (repeated := ids.duplicated() & ids.notna()).any():
             reject(ids, repeated, "has a second, different row; give each person one row")
         attributes = pd.DataFrame({name: _typed(column) for name, column in table.items()})
@@ -30,7 +32,11 @@ def read_attributes(path: str | os.PathLike[str], encoding: str | None = None) -
 
 
 def _typed(column: pd.Series) -> pd.Series:
-    text = without_blanks(column.astype("str")).dropna()
+    if column.dtype != "str":
+        return column
+    text = without_blanks(column).dropna()
     is_code = text.str.match(r"0\d").any()  # Such as a postcode.
-    is_number = len(text) and text.str.replace(",", ".").str.fullmatch(NUMBER).all()
-    return parse_numbers(column) if is_number and not is_code else column
+    try:
+        return column if is_code or text.empty else parse_numbers(column, grouped=True)
+    except InputError:
+        return column

@@ -15,7 +15,8 @@ Columns = Mapping[str, str | int | None] | Sequence[str | None]
 Aliases = Mapping[str, Sequence[str]]
 
 UNUSED = (None, "", "-", "_")
-NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-", "--", "–", "—", "?", ".")
+NO_VALUE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-", "--", "–", "—", "?", ".")
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 HEADERS_SHOWN = 12
 
@@ -93,7 +94,7 @@ def parse_numbers(column: pd.Series, grouped: bool = False) -> pd.Series:
 
 def without_blanks(text: pd.Series) -> pd.Series:
     """Make marks such as NA and null missing. Not for labels, where they may be names."""
-    return text.mask(text.str.strip().str.lower().isin(NO_VALUE))
+    return text.mask(text.str.strip().str.lower().isin(NO_VALUE + SPREADSHEET_ERRORS))
 
 
 def reject(column: pd.Series, bad: Any, problem: str) -> NoReturn:

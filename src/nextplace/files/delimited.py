@@ -1,6 +1,7 @@
-"""Delimited text as batches of text columns. Arrow parses it; Python's `csv` reads the top and any ragged rows."""
+"""Delimited text as batches of text columns. CleverCSV sniffs it, Arrow parses it, and `csv` reads ragged rows."""
 
 import csv
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,8 @@ from nextplace.errors import InputError
 from nextplace.files.layout import SAMPLE_ROWS, Layout, find_layout
 from nextplace.files.opening import codec_name, open_bytes, open_text
 
-SEPARATORS = "\t;,| "  # In order of precedence: commas and spaces also occur inside values.
+SEPARATORS = "\t;,| "
+SNIFFED_LINES = 40
 BLOCK_BYTES = 1 << 22
 
 # Some rows of a table, and the line of the file that each came from.
@@ -23,18 +25,18 @@ Block = tuple[pa.Table, pd.Index]
 
 
 def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]) -> tuple[str, Layout]:
-    """Choose the separator that splits most lines and shows the most expected headers."""
+    """Find a file's separator, and its table below any title."""
+    from clevercsv import Detector
+
     with open_text(path, encoding) as stream:
         lines = list(islice(stream, SAMPLE_ROWS))
     if any("\0" in line for line in lines):
         raise UnicodeError
-    later = [line.strip(" \r\n") for line in lines if line.strip()]
-    later = later[len(later) // 2 :]
-    present = [mark for mark in SEPARATORS if any(mark in line for line in later)]
-    splitting = [mark for mark in present if 2 * sum(len(row) > 1 for row in _split(later, mark)) > len(later)]
-    layouts = {mark: find_layout(_split(lines, mark), header, known) for mark in splitting or ","}
-    separator = max(layouts, key=lambda mark: layouts[mark].recognised)
-    return separator, layouts[separator]
+    dialect = Detector().detect("".join(lines[:SNIFFED_LINES]), delimiters=list(SEPARATORS))
+    is_one_column = "".join(lines[:1]).strip().casefold() in known  # Its values may hold spaces.
+    separator = dialect.delimiter if dialect and dialect.delimiter and not is_one_column else ","
+    rows = _split(lines, separator)
+    return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
 
 
 def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
@@ -93,8 +95,18 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
 
 
+def _with_date_header(rows: list[list[str]]) -> list[list[str]]:
+    """Spaces split `2024-01-31 14:30` in two, so a header that is one name short gets `date` before the time's."""
+    last = next((row for row in reversed(rows) if row), [])
+    clocks = [i for i, cell in enumerate(last) if i and re.match(r"\d\d?:\d\d", cell)]
+    for row in rows:
+        if len(clocks) == 1 and len(row) == len(last) - 1 and not re.search(r"\d", "".join(row)):
+            row.insert(clocks[0] - 1, "date")
+    return rows
+
+
 def _fitted(text: str, line: int, separator: str, names: list[str]) -> dict[str, str | None]:
-    cells = [] if text.startswith("#") or not text.strip() else _split([text], separator)[0]
+    cells = [] if text.startswith(("#", "```")) or not text.strip() else _split([text], separator)[0]
     if any(cell.strip() for cell in cells[len(names) :]):
         raise InputError(
             f"line {line} has {len(cells)} values where the others have {len(names)}; "

@@ -65,9 +65,9 @@ def _record(entry: dict[str, Any]) -> tuple[Any, ...]:
     return entry.get("timestamp", entry.get("timestampMs")), lat, lon, entry.get("accuracy")
 
 
-def _degrees(e7: int | None) -> float | None:
+def _degrees(e7: int | str | None) -> float | None:
     """Some exports hold negative coordinates as unsigned 32-bit numbers."""
-    return None if e7 is None else (e7 - 2**32 if e7 >= 2**31 else e7) / 1e7
+    return None if e7 is None else ((int(e7) + 2**31) % 2**32 - 2**31) / 1e7
 
 
 def _visit(segment: dict[str, Any]) -> tuple[Any, ...] | None:

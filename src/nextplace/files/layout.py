@@ -35,14 +35,25 @@ def find_layout(rows: list[list[str]], header: bool, known: Collection[str]) -> 
     lengths = Counter(len(rows[i]) for i in filled if i > top) or Counter([len(rows[top])])
     width = lengths.most_common(1)[0][0]
     if header:
-        cells = [cell.strip() for cell in rows[top]]
+        cells = _covering([cell.strip() for cell in rows[top]], [rows[i] for i in filled if i > top])
         return Layout(_unique(cells + [""] * (width - len(cells))), top + 1, recognised[top])
     # The listed roles replace a header if there is one after all, and no row of data may pass for a title.
-    has_header = recognised[top] >= 2 or not _has_digit(rows[top]) and all(map(_has_digit, rows[top + 1 : top + 2]))
-    has_header = has_header and (recognised[top] >= 2 or width > 2)
+    only_words = width > 2 and not _has_digit(rows[top]) and all(map(_has_digit, rows[top + 1 : top + 2]))
+    has_header = recognised[top] >= 2 or only_words
     first = next((i for i in filled if len(rows[i]) == width and filled[i] >= min(2, usual)), top)
     first = min(first, next((i for i in filled if len(rows[i]) == width and _has_digit(rows[i][:1])), first))
     return Layout(_unique([""] * width), top + 1 if has_header else first, recognised[top])
+
+
+def _covering(header: list[str], body: list[list[str]]) -> list[str]:
+    """The header, if it names every value of most rows. Otherwise the columns would shift unnoticed."""
+    too_long = [row for row in body if any(cell.strip() for cell in row[len(header) :])]
+    if 2 * len(too_long) <= len(body):
+        return header
+    raise InputError(
+        f"the header has {len(header)} names, but most rows have more values; name every column, and put quotes around "
+        "any value that holds the separator."
+    )
 
 
 def _has_digit(row: list[str]) -> bool:

@@ -17,7 +17,11 @@ import pyarrow as pa
 from nextplace.errors import InputError
 
 COMPRESSED = (".gz", ".bz2", ".zst", ".xz", ".zip")
-DAMAGE = (OSError, EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
+DAMAGE = (OSError, UnicodeError, EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
+OTHER_ENCODING = (
+    "the text is in another encoding, or is not text; name the encoding, as in --encoding cp1252 or "
+    "--encoding utf-16 (in Python, encoding='cp1252')."
+)
 
 
 @contextmanager
@@ -29,14 +33,11 @@ def about(path: str | os.PathLike[str]) -> Iterator[None]:
         if str(error).startswith(str(path)):
             raise
         raise type(error)(f"{path}: {error}") from None
-    except UnicodeError:
-        raise InputError(
-            f"{path}: the text is in another encoding; name it, as in --encoding cp1252 or --encoding utf-16 "
-            "(in Python, encoding='cp1252')."
-        ) from None
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file or folder.") from None
     except DAMAGE as error:
+        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+            raise InputError(f"{path}: {OTHER_ENCODING}") from None
         raise InputError(f"{path}: the file cannot be read ({str(error).partition(chr(10))[0]}).") from None
 
 

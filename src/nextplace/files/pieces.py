@@ -28,17 +28,16 @@ class Piece:
 
 
 def read_pieces(
-    files: dict[Path, str], columns: Columns | None, encoding: str | None, dropped: Counter[str]
+    files: dict[Path, str], columns: Columns | None, encoding: str | None, dropped: Counter[str], unused: bool = False
 ) -> Iterator[Piece]:
-    """Yield the rows of `{file: owner}` in order. A file with no rows gives one empty piece."""
+    """Yield the rows of `{file: owner}` in order. Columns with no role are read only if `unused` is set."""
     known = known_headers(ALIASES, columns)
     roles: dict[str, Any] = {}
 
     def choose(headers: list[str]) -> list[str]:
         nonlocal roles
         roles = find_roles(headers, columns)
-        # In a lone file with no ids, the other columns are searched for some.
-        return headers if len(files) == 1 and "user" not in roles else list(dict.fromkeys(roles.values()))
+        return headers if unused else list(dict.fromkeys(roles.values()))
 
     for path, owner in files.items():
         with about(path):

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from nextplace.errors import InputError
 from nextplace.files.clock import zone_name
-from nextplace.files.columns import Columns, parse_numbers
+from nextplace.files.columns import Columns, is_role_list, parse_numbers, without_blanks
 from nextplace.files.folders import trace_files
-from nextplace.files.identity import check_not_row_numbers, check_one_person
+from nextplace.files.guards import check_no_time_of_day, check_not_row_numbers, check_one_person, check_untimed
 from nextplace.files.opening import about, codec_name
 from nextplace.files.pieces import Piece, in_batches, is_utc, read_pieces
 from nextplace.files.positions import read_positions
@@ -32,6 +32,7 @@ Source = str | os.PathLike[str] | pd.DataFrame
 
 NO_PLACE = "without a place"
 FRAME_OWNER = "1"
+SAMPLE_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,21 @@ class TraceReader:
     def __init__(self, source: Source, options: Options) -> None:
         if not isinstance(source, str | os.PathLike | pd.DataFrame):
             raise InputError(f"Traces are read from a path or a data frame, not a {type(source).__name__}.")
-        self.source = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+        self.source = _plain(source) if isinstance(source, pd.DataFrame) else Path(source).expanduser()
         self.options = options
         self.users, self.places = Labels(), Labels()
         self.rows_read = 0
         self.dropped: Counter[str] = Counter()
         self.rows_by_year: Counter[int] = Counter()
         self.notes: list[str] = []
+        self.columns: list[str] = []
         self._files: dict[Path, str] = {}
-        self._column_names: list[str] = []
+        self._has_guarded = False
 
     def __iter__(self) -> Iterator[Rows]:
         if isinstance(self.source, pd.DataFrame):
-            yield self._read_frame(self.source)
+            roles = find_roles(list(self.source.columns), self.options.columns)
+            yield self._read(self.source, roles, [FRAME_OWNER], [len(self.source)])
             return
         with about(self.source):
             self._files, passed_over = trace_files(self.source)
@@ -90,15 +93,6 @@ class TraceReader:
 
     def _pieces(self, left_out: Counter[str]) -> Iterator[Piece]:
         return read_pieces(self._files, self.options.columns, self.options.encoding, left_out)
-
-    def _read_frame(self, frame: pd.DataFrame) -> Rows:
-        levels = [name for name in frame.index.names if name not in (None, "id", *frame.columns)]
-        shapes = {name: "geometry" for name, dtype in frame.dtypes.items() if dtype.name == "geometry"}
-        frame = pd.DataFrame(frame).reset_index(levels).reset_index(drop=True)
-        frame = frame.rename(columns=shapes) if len(shapes) == 1 and "geometry" not in frame else frame
-        if frame.columns.has_duplicates:
-            raise InputError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
-        return self._read(frame, find_roles(list(frame.columns), self.options.columns), [FRAME_OWNER], [len(frame)])
 
     def _read_batch(self, batch: list[Piece]) -> Rows:
         try:
@@ -126,7 +120,7 @@ class TraceReader:
             rows[f"{role}_is_local"] = np.broadcast_to(times.dt.tz is None and not is_utc(roles, role), len(frame))
             reasons["without a time"] = np.isnat(rows[role]) | reasons.get("without a time", False)
         if "place" in columns:
-            rows["place"] = self.places.encode(columns["place"])
+            rows["place"] = self.places.encode(_without_gap_marks(columns["place"]))
         if "lat" in columns or "geometry" in columns:
             rows["lat"], rows["lon"], unusable = read_positions(columns)
             if "place" not in columns:
@@ -171,19 +165,49 @@ class TraceReader:
 
     def _check(self, frame: pd.DataFrame, roles: dict[str, Any], rows: Rows) -> None:
         names = [name for name in rows if not name.endswith("_is_local")]
-        if self._column_names not in ([], names):
-            raise InputError(f"this has {', '.join(names)}, but earlier files have {', '.join(self._column_names)}.")
+        if self.columns not in ([], names):
+            raise InputError(f"this has {', '.join(names)}, but earlier files have {', '.join(self.columns)}.")
         if self.options.max_speed_m_s and not {"time", "lat"} <= set(names):
             raise InputError("max_speed_m_s needs rows with a time and coordinates.")
-        if not self._column_names and "user" not in (self.options.columns or ()):
-            if "user" in roles:
-                check_not_row_numbers(frame[roles["user"]])
-            elif len(self._files) <= 1:
-                unused = frame.drop(columns=list(roles.values()))
-                check_one_person(unused, rows.get("time", rows.get("start", np.arange(len(frame)))))
-        if not self._column_names and "user" not in roles and self._files:
+        if not self._has_guarded and len(frame):
+            self._has_guarded = True
+            self._guard(frame, roles, rows)
+        self.columns = names
+
+    def _guard(self, frame: pd.DataFrame, roles: dict[str, Any], rows: Rows) -> None:
+        """Check, on the first rows, whatever had to be assumed about the columns."""
+        asked, times = set(self.options.columns or ()), rows.get("time", rows.get("start"))
+        if "user" in roles and "user" not in asked:
+            check_not_row_numbers(frame[roles["user"]].iloc[:SAMPLE_ROWS])
+        if "user" not in roles and self._files:
             self.notes.append("No column gives ids, so each file, or each subfolder of files, is one person.")
-        self._column_names = names
+        if "user" not in {*roles, *asked} and len(self._files) <= 1:
+            check_one_person(self._unused, np.arange(len(frame)) if times is None else times)
+        if times is None and "time" not in asked and not is_role_list(self.options.columns):
+            check_untimed(self._unused)
+        if "time" in rows and (rows["time"][:SAMPLE_ROWS] == rows["time"][:SAMPLE_ROWS].astype("datetime64[D]")).all():
+            check_no_time_of_day(frame[roles["time"]], self._unused)
+
+    @cached_property
+    def _unused(self) -> pd.DataFrame:
+        """The first rows of the columns that have no role."""
+        if isinstance(self.source, pd.DataFrame):
+            frame, roles = self.source, find_roles(list(self.source.columns), self.options.columns)
+        else:
+            pieces = read_pieces(self._files, self.options.columns, self.options.encoding, Counter(), unused=True)
+            first = next(piece for piece in pieces if len(piece.block[0]))
+            frame, roles = as_frame([first.block]), first.roles
+        return frame.drop(columns=list(roles.values())).iloc[:SAMPLE_ROWS]
+
+
+def _plain(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame of any subclass as a plain one, with its named index as columns and its geometry under that name."""
+    levels = [name for name in frame.index.names if name not in (None, "id", *frame.columns)]
+    shapes = {name: "geometry" for name, dtype in frame.dtypes.items() if dtype.name == "geometry"}
+    frame = pd.DataFrame(frame).reset_index(levels).reset_index(drop=True)
+    if frame.columns.has_duplicates:
+        raise InputError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
+    return frame.rename(columns=shapes) if len(shapes) == 1 and "geometry" not in frame else frame
 
 
 def _by_role(frame: pd.DataFrame, roles: dict[str, Any]) -> dict[str, pd.Series]:
@@ -195,6 +219,16 @@ def _by_role(frame: pd.DataFrame, roles: dict[str, Any]) -> dict[str, pd.Series]
             date = columns["date"].astype("str").str.replace(r"[ T]00:00[0:.]*$", "", regex=True)
             columns["time"] = (date + " " + columns["time"].astype("str")).rename(roles["time"])
     return columns
+
+
+def _without_gap_marks(places: pd.Series) -> pd.Series:
+    """Among numbered places, a mark such as R's NA is a gap. Among named ones it may be a name."""
+    if places.dtype != "str":
+        return places
+    is_name = places.notna() & ~places.str.isdecimal()
+    if is_name.sum() < places.count() and without_blanks(places[is_name].drop_duplicates()).isna().all():
+        return places.mask(is_name)
+    return places
 
 
 def _rows_by_year(times: NDArray[np.datetime64]) -> dict[int, int]:

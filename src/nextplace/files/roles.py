@@ -65,9 +65,8 @@ def find_roles(headers: list[Any], columns: Columns | None) -> dict[str, Any]:
     has_coordinates = "lat" in found or "geometry" in found
     if "place" not in found and not has_coordinates:
         raise missing_columns("latitude and longitude, and no place,", headers, EXAMPLE)
-    # Reading places in row order is safe only if no other column could be the time.
     if kind_from_roles(found) != "symbols":
         return found
-    if "place" not in found or not (len(found) == len(headers) or asked & {"place", "time"}):
+    if "place" not in found:
         raise missing_columns("time", headers, EXAMPLE)
     return {role: found[role] for role in ("user", "place") if role in found}

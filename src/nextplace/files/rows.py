@@ -1,6 +1,7 @@
 """Traces as plain arrays, in which people and places are numbers: compact to hold, spill and send."""
 
 from collections import Counter
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,19 @@ class Labels:
     def encode(self, column: pd.Series) -> NDArray[np.int32]:
         if column.dtype == "category":
             local, labels = column.array.codes, column.array.categories
+            occurs = np.zeros(len(labels) + 1, bool)
+            occurs[local[:1]] = occurs[local[1:][local[1:] != local[:-1]]] = True
         else:
             local, labels = pd.factorize(column)
-        codes = []
-        for label in labels.tolist():
-            codes.append(-1 if label == "" else self._codes.setdefault(str(label), len(self._codes)))
+            occurs = np.ones(len(labels) + 1, bool)
+        texts = labels.astype("str").tolist()
+        codes = np.array([*map(self._codes.get, texts, repeat(-1)), -1], np.int32)
+        new = np.flatnonzero((codes < 0)[:-1] & occurs[:-1] & (labels != ""))
+        for position, label in zip(new.tolist(), labels[new].tolist(), strict=True):
+            codes[position] = self._codes.setdefault(texts[position], len(self._codes))
             if len(self._codes) > len(self._originals):
                 self._originals.append(label)
-        return np.array([*codes, -1], np.int32)[local]
+        return codes.take(local)
 
     @property
     def index(self) -> pd.Index:
@@ -50,6 +56,15 @@ def select(rows: Rows, which: Any) -> Rows:
 
 def concatenate(parts: list[Rows]) -> Rows:
     return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def separate_runs(batches: list[Rows]) -> list[list[Rows]]:
+    """Runs of batches that share nobody, so that files that each hold whole people need not be copied together."""
+    batches = [batch for batch in batches if n_rows(batch)] or batches[:1]
+    lowest_from = np.minimum.accumulate([batch["user"].min(initial=2**31 - 1) for batch in batches[::-1]])[::-1]
+    highest_until = np.maximum.accumulate([batch["user"].max(initial=0) for batch in batches])
+    cuts = np.flatnonzero(highest_until[:-1] < lowest_from[1:]) + 1
+    return [batches[first:stop] for first, stop in pairwise([0, *cuts, len(batches)])]
 
 
 def drop(rows: Rows, reasons: dict[str, NDArray[np.bool_]], dropped: Counter[str]) -> Rows:

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from functools import reduce
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -117,7 +116,8 @@ def _sheet(path: Path, header: bool, known: Collection[str]) -> tuple[list[str],
 
     try:
         with open_bytes(path) as source, CalamineWorkbook.from_filelike(source) as book:
-            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+            sheets = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     except CalamineError as error:
         raise InputError(f"the workbook cannot be read ({error}).") from None
     tables = [[list(map(_cell_text, row)) for row in sheet] for sheet in sheets if sheet] or [[]]

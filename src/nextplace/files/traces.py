@@ -8,7 +8,8 @@ from nextplace.files.cleaning import Rules, clean, lone_years, to_frame
 from nextplace.files.columns import Columns
 from nextplace.files.reader import NO_PLACE, Options, Source, TraceReader
 from nextplace.files.roles import Kind, kind_from_roles
-from nextplace.files.rows import concatenate
+from nextplace.files.rows import Rows, concatenate, n_rows, separate_runs
+from nextplace.progress import track
 
 
 def read_traces(
@@ -51,11 +52,10 @@ def read_traces(
         `attrs["notes"]` lists what was assumed.
     """
     reader = TraceReader(path, Options(tz, columns, date_order, encoding, max_accuracy_m, max_speed_m_s))
-    rows = concatenate(list(reader))
-    users, order = reader.users.index.sort_values(return_indexer=True)
-    if (order != np.arange(len(order))).any():
-        rows["user"] = np.argsort(order).astype(np.int32)[rows["user"]]
-    traces = to_frame(clean(rows, rules_for(reader), reader.dropped), tz, users, reader.places.index)
+    runs = separate_runs(list(track(reader, "Reading")))
+    rules, users = rules_for(reader), reader.users.index
+    parts = [clean(concatenate(runs.pop()), rules, reader.dropped) for _ in range(len(runs))]
+    traces = to_frame(_in_order_of(users, parts), tz, users, reader.places.index)
     traces.attrs = report(reader)
     return traces
 
@@ -75,7 +75,7 @@ def rules_for(reader: TraceReader) -> Rules:
     """The rules for cleaning the rows of a reader that has finished, unless most of them could not be used."""
     n_usable = reader.rows_read - reader.dropped.total()
     with reader.named_errors():
-        if reader.dropped[NO_PLACE] > n_usable:
+        if reader.dropped[NO_PLACE] > n_usable and "lat" in reader.columns:
             raise InputError(
                 "most rows name no place; to find places from the coordinates instead, give --columns place= "
                 "(in Python, columns={'place': None})."
@@ -85,6 +85,23 @@ def rules_for(reader: TraceReader) -> Rules:
             raise InputError(f"no row can be used: {causes}.")
     place_ranks = np.argsort(reader.places.index.astype("str").argsort())
     return Rules(reader.options.tz, reader.options.max_speed_m_s, lone_years(reader.rows_by_year), place_ranks)
+
+
+def _in_order_of(users: pd.Index, parts: list[Rows]) -> Rows:
+    """Copy clean parts, which share nobody, into new arrays in order of the people's ids."""
+    sizes = [np.bincount(part["user"]) for part in parts]
+    totals, order = np.zeros(len(users), np.int64), users.argsort()
+    for size in sizes:
+        totals[: len(size)] += size
+    starts = np.empty_like(totals)
+    starts[order] = np.cumsum(totals[order]) - totals[order]
+    rows = {name: np.empty(totals.sum(), column.dtype) for name, column in parts[0].items()}
+    for part, size in zip(parts, sizes, strict=True):
+        shift = starts[: len(size)] - (np.cumsum(size) - size)
+        positions = np.repeat(shift, size) + np.arange(n_rows(part))
+        for name, column in part.items():
+            rows[name][positions] = column
+    return rows
 
 
 def report(reader: TraceReader) -> dict[str, object]:

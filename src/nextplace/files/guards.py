@@ -1,4 +1,4 @@
-"""Guards against the two ways to get people wrong unnoticed: merging them, and taking row numbers for them."""
+"""Guards against tables that would read without a fault and mean something else, because a header was not known."""
 
 import re
 from typing import Any
@@ -9,6 +9,9 @@ from nextplace.errors import InputError
 from nextplace.files.columns import header_key
 
 LIKE_AN_ID = re.compile(r"user|person|subject|partici|respondent|patient|member|owner|driver|device|^name$|^who$|^pid$")
+LIKE_AN_ORDER = re.compile(r"time|date|hour|step|order")
+CLOCK = r"\d\d?:\d\d"
+LIKE_A_TIME = rf"{CLOCK}|\d[-/.]\w+[-/.]\d|^1\d{{9}}"
 MIN_ROWS = 6
 IGNORE_IDS = "give --columns user= (in Python, columns={'user': None})"
 
@@ -22,15 +25,35 @@ def check_not_row_numbers(ids: pd.Series) -> None:
         )
 
 
+def check_untimed(unused: pd.DataFrame) -> None:
+    """Refuse to take places in row order if another column seems to give their time."""
+    for header, column in unused.items():
+        if LIKE_AN_ORDER.search(header_key(header)) or _mostly(column, LIKE_A_TIME):
+            raise InputError(
+                f"no header names the time, but column {header!r} seems to; say so with --columns time={header}, or "
+                "to take the places in row order give --columns time= (in Python, columns={'time': None})."
+            )
+
+
+def check_no_time_of_day(dates: pd.Series, unused: pd.DataFrame) -> None:
+    """Refuse bare dates if another column seems to give the time of day."""
+    for header, column in unused.items():
+        if "hour" in header_key(header) or _mostly(column, f"^{CLOCK}"):
+            raise InputError(
+                f"column {dates.name!r} has no time of day, but {header!r} seems to; give them the roles date and time "
+                "with --columns, and write times like 14:30."
+            )
+
+
 def check_one_person(unused: pd.DataFrame, times: Any) -> None:
     """Refuse a table with no column of ids if another column seems to tell people apart.
 
     It does if its header suggests so, or if the rows run in time order only when they are grouped by it.
     """
-    time = pd.Series(times)
+    time = pd.Series(times[: len(unused)])
     disordered = len(time) >= MIN_ROWS and _share_out_of_order(time, pd.Series(0, time.index)) > 0.2
     for header, column in unused.items():
-        groups, values = pd.factorize(column.astype("str"))
+        groups, values = pd.factorize(column.iloc[: len(time)].astype("str"))
         if not 2 <= len(values) <= len(column) / 3:
             continue
         if LIKE_AN_ID.search(header_key(header)) or (disordered and _share_out_of_order(time, groups) == 0):
@@ -38,6 +61,10 @@ def check_one_person(unused: pd.DataFrame, times: Any) -> None:
                 f"no header names the people, but column {header!r} seems to; say so with --columns user={header}, "
                 f"or if the file is one person {IGNORE_IDS}."
             )
+
+
+def _mostly(column: pd.Series, pattern: str) -> bool:
+    return column.dropna().iloc[:100].astype("str").str.contains(pattern).mean() > 0.5
 
 
 def _share_out_of_order(time: pd.Series, groups: Any) -> float:

@@ -1,0 +1,180 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import random
+import zipfile
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from nextplace.errors import InputError
+from nextplace.files import delimited
+from nextplace.files.attributes import read_attributes
+from nextplace.files.columns import find_columns, known_headers, parse_numbers
+from nextplace.files.tables import read_table
+
+TEXT = "site,name,count\n02000,Main St,7\nNA,Zoë's,8\n"
+ROWS = [["02000", "Main St", "7"], ["NA", "Zoë's", "8"]]
+
+
+def table_of(tmp_path, content, name="table.csv", **options):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_table(path, **options)
+
+
+def zipped(data):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("inner.csv", data)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT,
+        "\ufeff" + TEXT,
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.rstrip(),
+        TEXT.replace(",", ";"),
+        TEXT.replace(",", "\t"),
+        TEXT.replace(",", " , "),
+        TEXT.replace("\n", ",\n"),
+        TEXT.replace("7\n", "7,\n").replace("8\n", "8,\n"),
+        TEXT.replace("\n", "\n\n,,\n  \n"),
+        "Counts for March, by site\n\n" + TEXT,
+        "Counts for March,,\n,,\n" + TEXT,
+        "sep=;\n" + TEXT.replace(",", ";"),
+        TEXT.replace("7\n", "7\nsite,name,count\n# a remark\n"),
+        'site   name       count\n02000  "Main St"      7\n   NA  Zoë\'s          8\n',
+    ],
+)
+def test_every_form_gives_the_text_as_typed(tmp_path, text):
+    table = table_of(tmp_path, text)
+    assert list(table.columns) == ["site", "name", "count"]
+    assert table.to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("suffix", "compress"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress), ("zip", zipped)]
+)
+def test_compressed(tmp_path, suffix, compress):
+    assert table_of(tmp_path, compress(TEXT.encode()), f"table.csv.{suffix}").to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_need_the_option(tmp_path, encoding):
+    assert table_of(tmp_path, TEXT.encode(encoding), encoding=encoding).to_numpy().tolist() == ROWS
+    with pytest.raises(InputError, match=r"table\.csv.*--encoding"):
+        table_of(tmp_path, TEXT.encode(encoding))
+
+
+def test_a_foreign_byte_far_down_the_file_also_points_to_the_option(tmp_path):
+    with pytest.raises(InputError, match="--encoding"):
+        table_of(tmp_path, ("a,b\n" + "x,1\n" * 9000 + "é,2\n").encode("cp1252"))
+
+
+def test_workbook_with_a_cover_sheet_a_title_and_a_second_page(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About these data"])
+    for site in ("02000", 17):
+        sheet = book.create_sheet()
+        for row in (["Counts"], [], ["site", "time"], [site, datetime(2024, 1, 31, 8, 20)]):
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    table = read_table(tmp_path / "book.xlsx", known=known_headers({"site": [], "time": []}))
+    assert table.to_numpy().tolist() == [["02000", "2024-01-31 08:20:00.000"], ["17", "2024-01-31 08:20:00.000"]]
+
+
+def test_parquet_keeps_types_and_a_named_index(tmp_path):
+    pd.DataFrame({"site": ["02000"], "count": [7]}).set_index("site").to_parquet(tmp_path / "table.parquet")
+    assert read_table(tmp_path / "table.parquet").to_dict("list") == {"count": [7], "site": ["02000"]}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_ragged_rows_keep_their_place_and_line_across_blocks(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 256)
+    rng = random.Random(seed)
+    rows = [[f"r{i}", "x, y", "z"][: rng.choice([1, 2, 3, 3, 3, 3, 3, 3])] for i in range(300)]
+    rows = [[] if rng.random() < 0.1 else row + [""] * (rng.random() < 0.1) for row in rows]
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([["a", "b", "c"], *rows])
+    table = table_of(tmp_path, buffer.getvalue()).fillna("")
+    expected = {line: [*row, "", ""][:3] for line, row in enumerate(rows, 2) if row}
+    assert table.index.tolist() == list(expected)
+    assert table.to_numpy().tolist() == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "empty"),
+        ("a.csv", "a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4 has 3 values"),
+        ("a.csv", 'a,b,c\n1,2,3\n1,2,3\n4,"5,6\n7,8,9\n1,2,3\n', "line 4 is never closed"),
+        ("a.csv", 'a,b\n1,2\n3,"4\n5,6\n7,8\n', "line 3 is never closed"),
+        ("a.csv.gz", gzip.compress(TEXT.encode() * 50)[:-20], "cannot be read"),
+        ("a.parquet", TEXT, "cannot be read"),
+        ("a.xlsx", TEXT, "cannot be read"),
+    ],
+)
+def test_damage_is_one_line_with_the_name(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=f"{name}: .*{message}") as caught:
+        table_of(tmp_path, content, name)
+    assert "\n" not in str(caught.value)
+
+
+def test_roles_go_to_the_option_then_the_name_then_the_earliest_alias():
+    aliases = {"user": ["uid", "id"], "lat": ["latitude"], "place": []}
+    headers = ["id", "UID", "Latitude (°)", "place"]
+    assert find_columns(headers, aliases) == {"user": "UID", "lat": "Latitude (°)", "place": "place"}
+    assert find_columns(headers, aliases, {"user": "ID", "lat": 1, "place": None}) == {"user": "id", "lat": "UID"}
+    assert find_columns(headers, aliases, ["lat", "-", "user"]) == {"lat": "id", "user": "Latitude (°)"}
+    for columns, message in (({"usr": "id"}, "not a role"), ({"user": "who"}, "no column"), (["lat"] * 2, "twice")):
+        with pytest.raises(InputError, match=message):
+            find_columns(headers, aliases, columns)
+    with pytest.raises(InputError, match="could each be 'lat'"):
+        find_columns(["lat", "LAT"], aliases)
+
+
+@pytest.mark.parametrize(
+    ("texts", "grouped", "numbers"),
+    [
+        (["1.5", "-2e3", None], False, [1.5, -2000, np.nan]),
+        (["1,234", "−2,5°", "n/a", "#DIV/0!"], False, [1.234, -2.5, np.nan, np.nan]),
+        (["1,234", "56"], True, [1234, 56]),
+        (["1.234", "56"], True, [1234, 56]),
+        (["1.234,5", "1 234"], True, [1234.5, 1234]),
+        (["1,234,567", "1,000"], True, [1234567, 1000]),
+        (["1.234", "0.5"], True, [1.234, 0.5]),
+    ],
+)
+def test_numbers(texts, grouped, numbers):
+    np.testing.assert_array_equal(parse_numbers(pd.Series(texts, dtype="str"), grouped), numbers)
+
+
+def test_a_bad_or_ambiguous_number_is_named_with_its_line(tmp_path):
+    table = table_of(tmp_path, "a;b\n1;1,234\n\nabout 3;2,500\n")
+    with pytest.raises(InputError, match="'about 3' in column 'a', line 4"):
+        parse_numbers(table["a"])
+    with pytest.raises(InputError, match="thousands"):
+        parse_numbers(table["b"], grouped=True)
+
+
+def test_attributes(tmp_path):
+    path = tmp_path / "people.csv"
+    path.write_text("Age;ID;gender;postcode\n34,5;007;f;02134\nNA;8;m;10001\nNA;8;m;10001\n")
+    expected = pd.DataFrame(
+        {"Age": [34.5, np.nan], "gender": ["f", "m"], "postcode": ["02134", "10001"]},
+        pd.Index(["007", "8"], name="user"),
+    )
+    pd.testing.assert_frame_equal(read_attributes(path), expected)
+    path.write_text("user,age\na,1\na,2\n")
+    with pytest.raises(InputError, match="'a' in column 'user', line 3"):
+        read_attributes(path)
