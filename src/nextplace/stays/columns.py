@@ -50,21 +50,22 @@ def spans(frame: pd.DataFrame) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
     return start, end.where(end.notna(), start) if end.hasnans else end
 
 
-def coordinates(frame: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Latitudes and longitudes in degrees, with NaN where there is none."""
-    return _degrees(frame, "lat", 90), _degrees(frame, "lon", 360)
-
-
-def _degrees(frame: pd.DataFrame, name: str, limit: int) -> NDArray[np.float64]:
+def degrees(frame: pd.DataFrame, name: str) -> NDArray[np.float64]:
     try:
-        values = np.ascontiguousarray(frame[name].astype(float))
+        return np.ascontiguousarray(frame[name].astype(float))
     except (TypeError, ValueError):
         raise InputError(f"Column {name!r} holds values that are not numbers of degrees.") from None
-    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
-    if largest > limit:
-        cause = "it may hold projected metres" if largest > 360 else "latitude and longitude may be swapped"
-        raise InputError(f"Column {name!r} has values beyond ±{limit} degrees; {cause}.")
-    return values
+
+
+def coordinates(frame: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Latitudes and longitudes that are in range, with NaN where there is none."""
+    lat, lon = degrees(frame, "lat"), degrees(frame, "lon")
+    for name, values, limit in (("lat", lat, 90), ("lon", lon, 360)):
+        largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+        if largest > limit:
+            cause = "it may hold projected metres" if largest > 360 else "latitude and longitude may be swapped"
+            raise InputError(f"Column {name!r} has values beyond ±{limit} degrees; {cause}.")
+    return lat, lon
 
 
 def duration(value: Duration, name: str) -> pd.Timedelta:

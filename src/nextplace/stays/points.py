@@ -7,7 +7,17 @@ from numpy.typing import NDArray
 from nextplace import geo
 from nextplace.parallel import map_blocks
 from nextplace.stays import _points
-from nextplace.stays.columns import Duration, are_visits, coordinates, duration, metres, require_columns, spans, ticks
+from nextplace.stays.columns import (
+    Duration,
+    are_visits,
+    coordinates,
+    degrees,
+    duration,
+    metres,
+    require_columns,
+    spans,
+    ticks,
+)
 from nextplace.stays.timelines import raw, timelines
 
 
@@ -43,23 +53,26 @@ def stay_points(
     if are_visits(traces):
         return traces.take(people.rows).reset_index(drop=True)
     require_columns(traces, "user", "time", "lat", "lon")
-    time, (lat, lon) = raw(times), coordinates(traces)
+    time, lat, lon = raw(times), degrees(traces, "lat"), degrees(traces, "lon")
     limits = chord, ticks(shortest, times), ticks(longest_gap, times)
 
-    def find(first: int, stop: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def find(first: int, stop: int) -> tuple[NDArray[np.int64], NDArray[np.float64], int]:
         offsets = people.offsets[first : stop + 1]
         most = (offsets[-1] - offsets[0]) // 2  # A stay takes two fixes. Pages that are never written cost nothing.
         bounds, sums = np.empty((most, 2), np.int64), np.empty((most, 3))
-        n_stays = _points.find_stays(offsets, people.rows, time, lat, lon, *limits, bounds, sums)
-        return bounds[:n_stays], sums[:n_stays]
+        n_stays, n_skipped = _points.find_stays(offsets, people.rows, time, lat, lon, *limits, bounds, sums)
+        return bounds[:n_stays], sums[:n_stays], n_skipped
 
-    bounds, sums = map(np.concatenate, zip(*map_blocks(find, people.offsets), strict=True))
-    centre_lat, centre_lon = geo.from_vectors(sums)
+    bounds, sums, n_skipped = zip(*map_blocks(find, people.offsets), strict=True)
+    if any(n_skipped):
+        coordinates(traces)  # Raises if they were out of range, and not just missing.
+    first, last = np.concatenate(bounds).T
+    centre_lat, centre_lon = geo.from_vectors(np.concatenate(sums))
     return pd.DataFrame(
         {
-            "user": people.users.take(people.person_at(bounds[:, 0])),
-            "start": times.take(people.rows[bounds[:, 0]]),
-            "end": times.take(people.rows[bounds[:, 1]]),
+            "user": people.users.take(people.person_at(first)),
+            "start": times.take(people.rows[first]),
+            "end": times.take(people.rows[last]),
             "lat": centre_lat,
             "lon": centre_lon,
         },

@@ -10,6 +10,8 @@ from nextplace.errors import InputError
 from nextplace.parallel import map_blocks
 from nextplace.stays import _timelines
 
+PERSON_SPAN_S = 2**39  # Over 17,000 years.
+
 
 @dataclass(frozen=True)
 class Timelines:
@@ -48,15 +50,20 @@ def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelin
     opens_run = np.ones(len(ids) + 1, bool)
     opens_run[1:-1] = ids[1:] != ids[:-1]
     run_bounds = np.flatnonzero(opens_run)
-    run_person, users = pd.factorize(user.iloc[run_bounds[:-1]], sort=True)
+    run_person, users = pd.factorize(ids.take(run_bounds[:-1]), sort=True)
 
     offsets = np.zeros(len(users) + 1, np.int64)
     offsets[1:] = np.bincount(run_person, np.diff(run_bounds), len(users)).cumsum()
     rows = np.empty(len(ids), np.int64)
     _timelines.group_runs(run_bounds, run_person, offsets.copy(), rows)
-    people = Timelines(users.rename("user"), offsets, rows)
+    people = Timelines(pd.Index(users, dtype=user.dtype, name="user", tupleize_cols=False), offsets, rows)
     if times is None:
         return people
     time = raw(times)
     map_blocks(lambda first, stop: _timelines.sort_by_time(offsets[first : stop + 1], rows, time), offsets)
-    return people.only(times.notna())
+    return people.only(times.notna()) if times.hasnans else people
+
+
+def end_to_end(person: NDArray[np.int64], times: pd.Series) -> NDArray[np.int64]:
+    """Seconds on one axis that holds the people's timelines one after another, so that one search serves them all."""
+    return person.astype(np.int64) * PERSON_SPAN_S + raw(pd.DatetimeIndex(times).as_unit("s"))
