@@ -1,0 +1,104 @@
+"""Plausible completions of one sequence with gaps, drawn from a model of that sequence alone."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from nextplace.measures import _gaps, _gaps_contexts
+from nextplace.sequences.population import GAP
+
+Symbols = NDArray[np.int32]
+
+N_RUNS, WARM_UP_SWEEPS, KEPT_SWEEPS = 2, 3, 3
+PERIODS = (*range(2, 32), 48, 96, 168)
+PERIOD_STRENGTH = 8
+MIN_EVIDENCE = 3  # The log-likelihood that a period or a longer context must gain.
+MIN_FIRST_CALM = 0.2
+NEAR_BINS = 3
+
+MAX_ORDER, MAX_GRAMS = 4, 2048
+MIN_MOVE_SHARE = 0.3  # In a stickier sequence, a long context mostly tells the age of the visit, which is modelled.
+CONTEXT_PRIORS = (0.03, 0.1, 0.3, 1.0)
+CONTEXT_SWEEPS = 8
+REST,L0=1.0,1.0
+
+
+def completions(symbols: Symbols) -> Symbols:
+    """Several versions of a sequence with its gaps filled, one a row. The same sequence always gives the same rows.
+
+    The sequence must start and end with a known bin, have a gap, and number two or more places from 0.
+
+    The model has the person leave a place with odds that depend on the place, on how long they have been there and on
+    the phase of a period, if the known bins show one. Where they go depends on the origin and the phase. The known bins
+    say little about round trips that fit inside a gap, so each run starts from a completion with few of them, and is
+    short. A sequence that seldom stays put and shows a longer memory gets a Markov chain of that order.
+    """
+    known = np.flatnonzero(symbols != GAP)
+    places, spans = symbols[known], np.diff(known)
+    n_places, moved = int(places.max()) + 1, places[1:] != places[:-1]
+    move_share = _share(moved[spans == 1])
+    first_calm = np.where(spans > 1, np.clip(move_share / (1 - move_share), MIN_FIRST_CALM, 1), 1)
+    # People who have a base rest there, and a long silence is likelier than a short one to be such a rest.
+    calm = np.minimum(L0*spans.mean() / spans, 1) ** (REST*_settledness(places, spans, moved))
+
+    gaps = np.flatnonzero(spans > 1)
+    gaps = gaps[np.argsort(spans[gaps], kind="stable")]  # Short gaps teach the model before it meets the long ones.
+    inputs = symbols, known[gaps], known[gaps + 1], first_calm.repeat(spans), calm.repeat(spans), WARM_UP_SWEEPS
+    period = _period(known, places, n_places)
+    sampler = _gaps.Sampler(len(symbols), n_places, period, int(spans.max()))
+    rows = np.empty((N_RUNS * KEPT_SWEEPS, len(symbols)), np.int32)
+    sampler.run(*inputs, rows[:KEPT_SWEEPS])
+
+    order, prior = _order(symbols, n_places) if move_share >= MIN_MOVE_SHARE and period == 1 else (1, 0.0)
+    if order > 1:
+        path, hidden = rows[0].copy(), np.flatnonzero(symbols == GAP)
+        for _ in range(2):  # The first round only warms up.
+            _gaps_contexts.resample(path, hidden, n_places, order, prior, CONTEXT_SWEEPS, rows)
+    else:
+        for run in range(1, N_RUNS):
+            sampler.run(*inputs, rows[run * KEPT_SWEEPS : (run + 1) * KEPT_SWEEPS])
+    return rows
+
+
+def _share(outcomes: NDArray[np.bool_]) -> float:
+    return (np.count_nonzero(outcomes) + 0.5) / (len(outcomes) + 1)
+
+
+def _settledness(places: Symbols, spans: NDArray[np.int64], moved: NDArray[np.bool_]) -> float:
+    """From 0, if the commonest place is left as readily as the others, to 1 if it is hardly ever left."""
+    at_base, near = places[:-1] == np.bincount(places).argmax(), spans <= NEAR_BINS
+    return max(1 - _share(moved[near & at_base]) / _share(moved[near & ~at_base]), 0)
+
+
+def _period(known: NDArray[np.int64], places: Symbols, n_places: int) -> int:
+    """The period whose phase best forecasts the known places, or 1 if none clearly does."""
+    plain = np.bincount(places)[places] / len(places)
+    gains = [
+        _gaps_contexts.evidence(known % period, places, plain, np.zeros((period, n_places + 1)), PERIOD_STRENGTH)
+        for period in PERIODS
+    ]
+    return PERIODS[np.argmax(gains)] if max(gains) > MIN_EVIDENCE else 1
+
+
+def _order(symbols: Symbols, n_places: int) -> tuple[int, float]:
+    """The order of Markov chain that best forecasts the fully known stretches, and the prior count that suits it."""
+    best_order, best_prior = 1, 0.0
+    for order in range(2, MAX_ORDER + 1):
+        if n_places ** (order + 1) > MAX_GRAMS or order >= len(symbols):
+            break
+        grams = sliding_window_view(symbols, order + 1)
+        grams = grams[grams.min(axis=1) != GAP]
+        (longer, prior), (shorter, _) = (_fit(grams[:, -1 - length :], n_places) for length in (order, best_order))
+        if longer > shorter + MIN_EVIDENCE:
+            best_order, best_prior = order, prior
+    return best_order, best_prior
+
+
+def _fit(grams: Symbols, n_places: int) -> tuple[float, float]:
+    """The evidence that the last place of each row follows from the others, and the prior count that gives the most."""
+    order = grams.shape[1] - 1
+    inputs = grams[:, :-1] @ n_places ** np.arange(order), grams[:, -1].copy(), np.full(len(grams), 1 / n_places)
+    return max(
+        (_gaps_contexts.evidence(*inputs, np.zeros((n_places**order, n_places + 1)), prior * n_places), prior)
+        for prior in CONTEXT_PRIORS
+    )
