@@ -50,13 +50,13 @@ def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelin
     opens_run = np.ones(len(ids) + 1, bool)
     opens_run[1:-1] = ids[1:] != ids[:-1]
     run_bounds = np.flatnonzero(opens_run)
-    run_person, users = pd.factorize(ids.take(run_bounds[:-1]), sort=True)
+    run_person, users = pd.factorize(user.iloc[run_bounds[:-1]], sort=True)
 
     offsets = np.zeros(len(users) + 1, np.int64)
     offsets[1:] = np.bincount(run_person, np.diff(run_bounds), len(users)).cumsum()
     rows = np.empty(len(ids), np.int64)
     _timelines.group_runs(run_bounds, run_person, offsets.copy(), rows)
-    people = Timelines(pd.Index(users, dtype=user.dtype, name="user", tupleize_cols=False), offsets, rows)
+    people = Timelines(users.rename("user"), offsets, rows)
     if times is None:
         return people
     time = raw(times)
