@@ -6,21 +6,34 @@ from numpy.typing import NDArray
 from nextplace.measures._merged import support
 from nextplace.parallel import map_blocks
 from nextplace.sequences.population import Population
-from nextplace.sequences.split import MIN_LENGTH, WINDOW, train_length
+from nextplace.sequences.split import WINDOW, train_length
 
-AGREES = np.arange(2**WINDOW)[:, None] >> np.arange(WINDOW) & 1
-WEIGHTS = np.exp(AGREES @ (3 / np.arange(1, WINDOW + 1))).astype(np.float32)
+HALF_CREDIT_SUPPORT = 0.4
+STEEPNESS = 1.5
+
+_AGREES = np.arange(2**WINDOW)[:, None] >> np.arange(WINDOW) & 1
+# Equally spaced matches count wherever they fall, as in ESR; an unbroken run counts for more, as in an alignment.
+WEIGHTS = 2 ** _AGREES.sum(axis=1) * (1 + _AGREES.cumprod(axis=1).sum(axis=1)) ** 2
 
 
 def merged_scores(population: Population) -> NDArray[np.float64]:
-    """Each person's merged score in [0, 1], or NaN under 30 symbols. Time is O(training length × test length)."""
-    scores, n_train = np.full(len(population), np.nan), train_length(population.lengths)
-    scored = population.lengths >= MIN_LENGTH
+    """Each person's merged score in [0, 1], or NaN under 30 symbols. `population` has no gaps.
 
-    def score(first: int, stop: int) -> None:
-        for person in first + np.flatnonzero(scored[first:stop]):
-            share = support(population.sequence(person), n_train[person], WEIGHTS)
-            scores[person] = np.mean(share**3 / (share**3 + (1 - share) ** 3))
+    Every training position is weighted by how well the ten symbols before it match those before a test symbol. The
+    test symbol's support is the weighted share of positions that hold the same symbol, and the score is the mean
+    `credit` for that support. Time is O(training length × test length), and memory is linear.
+    """
+    offsets, n_train = population.offsets, train_length(population.lengths)
+    n_test = population.lengths - n_train
 
-    map_blocks(score, population.offsets)
-    return scores
+    def total_credit(first: int, stop: int) -> NDArray[np.floating]:
+        shares = support(population.symbols, offsets[first : stop + 1], n_train[first:stop], WEIGHTS)
+        return np.bincount(np.arange(stop - first).repeat(n_test[first:stop]), credit(shares), stop - first)
+
+    return np.concatenate(map_blocks(total_credit, offsets)) / np.where(n_test > 0, n_test, np.nan)
+
+
+def credit(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """An S-curve from 0 to 1: support that is already ample, or hopeless, gains little from being larger."""
+    in_favour = (shares / HALF_CREDIT_SUPPORT) ** STEEPNESS
+    return in_favour / (in_favour + ((1 - shares) / (1 - HALF_CREDIT_SUPPORT)) ** STEEPNESS)
