@@ -11,7 +11,7 @@ from nextplace.predictors.evaluation import accuracy_details
 from nextplace.sequences.population import encode
 from nextplace.sequences.split import train_length
 
-SMALL = budget("quick", forest_trees=5, gru_units=8)
+SMALL = budget("quick", forest_trees=5)
 
 
 def wanderer(user=0, length=90, binned=True):

@@ -10,7 +10,7 @@ from nextplace.predictors.base import Past, cut_windows
 from nextplace.predictors.budget import budget
 from nextplace.predictors.gru import GRU
 
-SMALL = budget("quick", gru_units=8)
+SMALL = budget("quick")
 
 
 def test_it_learns_a_rule_that_needs_memory():
@@ -21,10 +21,10 @@ def test_it_learns_a_rule_that_needs_memory():
 
 
 def test_padding_and_spare_places_change_nothing():
-    small = network.network_for(3, 8, 8, SMALL.gru_batch, SMALL.gru_learning_rate)
+    small = network.network_for(3, 32, 32, SMALL.gru_learning_rate)
     windows, targets = cut_windows(np.random.default_rng(0).integers(3, size=90, dtype=np.int32))
     state = small.train_epoch(small.start(np.random.default_rng(0)), windows, targets, 3)
-    model = network.build_model(network.SMALLEST_VOCABULARY, 8, 8)
+    model = network.build_model(network.SMALLEST_VOCABULARY, 32, 32)
     model.set_weights(state.weights)
     odds = np.exp(np.asarray(model(windows))[:, :3])
     expected = odds / odds.sum(axis=1, keepdims=True)
@@ -61,7 +61,7 @@ def fit(monkeypatch, chosen_budget, networks):
 )
 def test_training_stops_after_two_worse_epochs_and_keeps_the_best(monkeypatch, accuracies, n_epochs, kept):
     scripted = Scripted(accuracies)
-    gru = fit(monkeypatch, SMALL, {(8, 8): scripted})
+    gru = fit(monkeypatch, SMALL, {(32, 32): scripted})
     assert len(scripted.trained_from) == n_epochs
     assert gru.probabilities(np.arange(10)[:, None]).argmax(axis=1).astype(bool).mean() == accuracies[kept - 1]
 

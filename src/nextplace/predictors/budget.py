@@ -8,6 +8,8 @@ from nextplace.errors import InputError
 FOLDS = 5
 PATIENCE_EPOCHS = 2
 DROPOUT = 0.2
+BATCH = 32
+LARGEST_RATE_TIMES_UNITS = 0.64  # A wider network needs smaller steps.
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,6 @@ class Budget:
     gru_sizes: tuple[int, ...]
     gru_across_folds: bool
     gru_epochs: int
-    gru_batch: int
     gru_learning_rate: float
 
     def describe(self) -> dict[str, str]:
@@ -38,18 +39,17 @@ class Budget:
         return {
             "forest": f"{trees} trees" + (", chosen by five folds" if len(self.forest_trees) > 1 else ""),
             "gru": f"embedding and recurrent layer of {sizes} units, up to {self.gru_epochs} epochs in batches of "
-            f"{self.gru_batch} at a learning rate of {self.gru_learning_rate:g}, {folds}",
+            f"{BATCH} at a learning rate of {self.gru_learning_rate:g}, {folds}",
         }
 
 
 PRESETS = {
-    "quick": Budget((100,), (32,), gru_across_folds=False, gru_epochs=15, gru_batch=64, gru_learning_rate=0.01),
+    "quick": Budget((100,), (32,), gru_across_folds=False, gru_epochs=15, gru_learning_rate=0.02),
     "paper": Budget(
         (500, 1000, 1500, 2000),
         (128, 256, 512, 1024, 2048),
         gru_across_folds=True,
         gru_epochs=30,
-        gru_batch=32,
         gru_learning_rate=0.001,
     ),
 }
@@ -63,8 +63,9 @@ def budget(preset: str = "quick", forest_trees: int | None = None, gru_units: in
         if size is not None and (not isinstance(size, Integral) or size < 1):
             raise InputError(f"{name} must be a whole number of 1 or more, not {size!r}.")
     chosen = PRESETS[preset]
-    return replace(
-        chosen,
-        forest_trees=(forest_trees,) if forest_trees else chosen.forest_trees,
-        gru_sizes=(gru_units,) if gru_units else chosen.gru_sizes,
-    )
+    if forest_trees:
+        chosen = replace(chosen, forest_trees=(forest_trees,))
+    if gru_units:
+        learning_rate = min(chosen.gru_learning_rate, LARGEST_RATE_TIMES_UNITS / gru_units)
+        chosen = replace(chosen, gru_sizes=(gru_units,), gru_learning_rate=learning_rate)
+    return chosen

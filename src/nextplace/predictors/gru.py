@@ -34,7 +34,7 @@ class GRU(WindowPredictor):
         folds = np.array_split(rows, FOLDS) if across else np.array_split(rng.permutation(rows), FOLDS)[:1]
         best_accuracy = -1.0
         for sizes in product(self.budget.gru_sizes, repeat=2):
-            network = network_for(train.n_places, *sizes, self.budget.gru_batch, self.budget.gru_learning_rate)
+            network = network_for(train.n_places, *sizes, self.budget.gru_learning_rate)
             state, accuracies = network.start(rng), []
             for held_out in folds:
                 state, accuracy = self._train(network, state, np.delete(rows, held_out), held_out, rng)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextplace.errors import InputError
-from nextplace.predictors.budget import DROPOUT
+from nextplace.predictors.budget import BATCH, DROPOUT
 from nextplace.sequences.split import WINDOW
 
 os.environ["KERAS_BACKEND"] = "jax"
@@ -52,10 +52,10 @@ def build_model(vocabulary: int, embedding: int, units: int) -> keras.Model:
 class Network:
     """One size of network. Batches are padded and spare places masked, so that every call has the same shapes."""
 
-    def __init__(self, vocabulary: int, embedding: int, units: int, batch: int, learning_rate: float) -> None:
+    def __init__(self, vocabulary: int, embedding: int, units: int, learning_rate: float) -> None:
         if keras.backend.backend() != "jax":
             raise InputError("The GRU needs Keras on jax: set KERAS_BACKEND=jax before importing Keras.")
-        self._vocabulary, self._batch = vocabulary, batch
+        self._vocabulary = vocabulary
         self._model = build_model(vocabulary, embedding, units)
         self._optimizer = keras.optimizers.Adam(learning_rate)
         self._optimizer.build(self._model.trainable_variables)
@@ -70,19 +70,16 @@ class Network:
 
     def train_epoch(self, state: State, windows: NDArray[np.int32], targets: NDArray[np.int32], n_places: int) -> State:
         """One pass over the examples, in the order given."""
-        examples = self._batches(np.column_stack([windows, targets, np.ones_like(targets)]))
+        examples = _batches(np.column_stack([windows, targets, np.ones_like(targets)]))
         for batch in examples:
             state = self._step(state, batch, np.int32(n_places))
         return state
 
     def log_probabilities(self, state: State, windows: NDArray[np.int32], n_places: int) -> NDArray[np.float32]:
         """A row for each window and a column for each training place. All other places share one spare embedding."""
-        batches = self._batches(np.minimum(windows, n_places))
+        batches = _batches(np.minimum(windows, n_places))
         results = [self._predict(state.weights, state.dropout_seeds, batch, np.int32(n_places)) for batch in batches]
         return np.concatenate([np.asarray(result)[:, :n_places] for result in results])[: len(windows)]
-
-    def _batches(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
-        return np.pad(rows, ((0, -len(rows) % self._batch), (0, 0))).reshape(-1, self._batch, rows.shape[1])
 
     def _log_probabilities(self, weights: Any, seeds: Any, windows: Any, n_places: Any, training: bool) -> Any:
         logits, seeds = self._model.stateless_call(weights, seeds, windows, training=training)
@@ -102,12 +99,16 @@ class Network:
         return State(weights, seeds, optimizer)
 
 
+def _batches(rows: NDArray[np.int32]) -> NDArray[np.int32]:
+    return np.pad(rows, ((0, -len(rows) % BATCH), (0, 0))).reshape(-1, BATCH, rows.shape[1])
+
+
 _network = lru_cache(CACHED_NETWORKS)(Network)
 
 
-def network_for(n_places: int, embedding: int, units: int, batch: int, learning_rate: float) -> Network:
+def network_for(n_places: int, embedding: int, units: int, learning_rate: float) -> Network:
     """A compiled network with room for `n_places` and one spare. Few vocabulary sizes mean few compilations."""
     vocabulary = SMALLEST_VOCABULARY
     while vocabulary <= n_places:
         vocabulary *= 4
-    return _network(vocabulary, embedding, units, batch, learning_rate)
+    return _network(vocabulary, embedding, units, learning_rate)

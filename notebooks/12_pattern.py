@@ -1,0 +1,240 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A predictor that shows its reasons
+#
+# {cite:t}`smolak2022` explain accuracy by how well the test sequence matches patterns in the training sequence, and
+# leave open whether such matches could do the predicting. `pattern` is that predictor. It looks for past moments like
+# the present one, lets them vote, and can list them afterwards. Is it any good?
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+import nextplace as nxp
+from nextplace.figures import pattern as plots
+from nextplace.predictors import comparison, pattern_report
+from nextplace.predictors.budget import budget
+from nextplace.predictors.pattern_explanation import explain
+from nextplace.statistics.bootstrap import interval_table, quoted, wide
+from nextplace.study.chapter import open_study
+
+study = open_study()
+settings = study.settings
+bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
+
+# %% [markdown]
+# ## Method
+#
+# People mostly stay put, so `pattern` asks two questions in turn: will the person leave, and if so, where to? Each
+# answer is a weighted sum of named pieces of evidence, $u_k$ for leaving and $e_k(x)$ for a place $x$:
+#
+# $$
+# P(\text{leave}) = \frac{1}{1 + e^{-\sum_k v_k u_k}}, \qquad
+# P(x \mid \text{leave}) \propto e^{\sum_k w_k\, e_k(x)}
+# $$ (pattern-model)
+#
+# The guess is the likeliest outcome, staying included. "Somewhere new" competes too, which keeps the probabilities
+# honest although it can never be the guess. We call each product $v_k u_k$ or $w_k e_k(x)$ *points*.
+#
+# The evidence for leaving is how often this person left in like situations, in log-odds: at this place, at this hour of
+# the day or week, after a stay this long, after a gap in the record. The evidence for a place comes mostly from votes.
+# Each of the last 2,048 training moves votes for where it led, if it resembles the present:
+#
+# | Evidence | A past move votes if |
+# |---|---|
+# | last place; last two; last three | it followed the same one, two or three places: an exact pattern |
+# | equally spaced | the 48 symbols before it agree with the last 48, position by position, as on one diagonal of ESR; each agreement fewer than the best multiplies the vote by 0.55 |
+# | hour of the day; hour of the week | it arrived near the time at which the next arrival is expected |
+# | the next few hours | it arrived within a few hours after this time of day |
+# | last place and hour; and hour of the week | it both left the same place and did so at a like time |
+# | same moment of other weeks | it ended the stay that covered this moment of its week |
+# | any move | always: this is plain frequency |
+#
+# A place's votes $V$ become evidence as $\log(1 + 2V)$, so the tenth counts for less than the first; equally spaced
+# patterns, and the last place with the hour, use its share of the votes. Further evidence says whether stays there are
+# long, whether it was visited in the last 30 moves or how long ago, and whether going there would be going back.
+#
+# **The weights are personal.** Everyone starts from the same ones. The predictor then walks through the training
+# sequence, forecasting each step from those before it, and moves the weights towards whatever evidence pointed at the
+# truth:
+#
+# $$
+# w \leftarrow w + \Sigma \left( e(x_t) - \sum_x P(x \mid \text{leave})\, e(x) \right)
+# $$ (pattern-update)
+#
+# This is an online Newton step. The matrix $\Sigma$ starts as the variance of the weights between people and shrinks as
+# experience grows.
+#
+# **What it may know.** At the split it freezes its weights, its counts and its remembered moves. Its context is the true
+# past, as for every predictor, but it reads further back than a window of ten: so it can name a place that was first
+# seen during the test. The start of a time bin is part of the question, and it uses that. The time of the next *arrival*
+# is part of the answer, so for next places it sees past arrivals only, and estimates the next from the length of like
+# stays. Without times the clock's evidence is silent. In a sequence without bins that repeats places but moves on more
+# than 40% of its steps, the first question is skipped and staying is one more destination.
+#
+# The design and the starting weights come from simulated people, synthetic sequences, and StudentLife's even-numbered
+# people {cite:p}`wang2014`, so those students are no test of it.
+#
+# ## One prediction, explained
+#
+# `explain` takes any test target. We pick a move that `pattern` foresaw, if there is one, in the hourly bins of a
+# simulated person.
+
+# %%
+person = nxp.bin_sequences(nxp.stay_regions(nxp.stay_points(nxp.simulate_people(1, seed=settings.seed).traces)))
+person["place"] = "place " + person["place"].astype("string")
+guesses = nxp.predictions(person, "pattern").reset_index()
+foreseen = (guesses["move"] == "return") & (guesses["guess"] == guesses["truth"])
+why = explain(person, user=person["user"].iloc[0], target=int(foreseen.argmax()))
+
+# %% tags=["hide-input"]
+study.say(
+    f"It is {why.time:%A at %H:%M}, and the simulated person was last seen at {why.current}. The predictor puts the "
+    f"chance of a move at {why.leave_probability:.0%} and guesses {why.guess}, with a probability of "
+    f"{why.probabilities.iloc[0]:.0%}. The truth is {why.truth}."
+)
+study.figure(
+    plots.reasons(why),
+    "All the points behind one prediction. They add up to the exponents of the model's two formulas.",
+    "Two bar charts: the points for leaving, and the points for three destinations, by kind of evidence.",
+    simulated=True,
+)
+best = why.matches[why.matches["place"] == why.guess].drop_duplicates("evidence")
+table = pd.DataFrame(
+    {
+        "evidence": best["evidence"],
+        "vote": best["vote"],
+        "when": best["time"].dt.strftime("%a %d %b, %H:%M"),
+        "came from": best["came_from"].map(" → ".join).str.replace("place ", ""),
+        "shared with now": [" ".join(p or "·" for p in pattern).replace("place ", "") for pattern in best["pattern"]],
+    }
+)
+study.table(
+    table,
+    f"For each kind of evidence, the past move that voted most strongly for {why.guess}. The last column is the ten "
+    "bins before that move, with a dot where they differ from the last ten.",
+    simulated=True,
+)
+
+# %% [markdown]
+# ## Against the other predictors
+#
+# Every comparison is paired: the same people, the same targets, and a 95% bootstrap interval for the mean difference.
+# The other predictors' scores are those of the [chapter on predictions](05_predictions.ipynb).
+
+# %%
+others = study.held_out(study.load("accuracy").query("source == 'mobility'")).drop(columns="source").dropna()
+study.require(len(others), "No held-out person has a sequence of the 30 symbols that a score needs.")
+sequences = {
+    configuration: frame[frame["user"].isin([user for user in frame["user"].unique() if str(user) in compared])]
+    for configuration, frame in study.sequences().items()
+    if (compared := set(others.loc[others["configuration"] == configuration, "user"]))
+}
+variants = pattern_report.score_variants(sequences)
+
+# %% tags=["hide-input"]
+study.save("pattern_accuracy", variants, csv=True)
+rivals = others.columns.difference(variants.columns, sort=False).tolist()
+study.require(rivals, "This study has no other predictor to compare it with.")
+scores = variants.merge(others[[*comparison.PERSON, *rivals]], on=comparison.PERSON).melt(
+    comparison.PERSON, var_name="predictor", value_name="accuracy"
+)
+means = interval_table(scores, comparison.GROUP, ["accuracy"], **bootstrap).reset_index()
+leads = comparison.differences(scores, [("pattern", name) for name in [*rivals, *pattern_report.VARIANTS]], **bootstrap)
+overall = comparison.overall(scores, "pattern", **bootstrap)
+aims = pattern_report.aims(leads, overall, rivals)
+for name, frame in {"accuracy": means, "leads": leads, "overall": overall, "aims": aims}.items():
+    study.summary(f"pattern_{name}", frame)
+
+study.say(
+    f"Between {leads['people'].min():,} and {leads['people'].max():,} people are compared in each configuration"
+    + (", all of them from the study's held-out group." if settings.held_out else ".")
+)
+study.table(
+    overall.loc[["pattern", *rivals]].rename(columns=lambda name: name.replace("lead", "lead of pattern")),
+    "Mean accuracy over all the configurations, and the lead of pattern. A person is resampled with all their sequences.",
+    decimals=3,
+)
+study.figure(
+    plots.leads(leads[leads["other"].isin(rivals)]),
+    "The lead of pattern over each other predictor, with paired 95% intervals. To the right of the line, pattern is ahead.",
+    "For each configuration, a dot and an interval for the difference between pattern and each other predictor.",
+)
+study.table(
+    wide(means[means["predictor"].isin(["pattern", *rivals])], "predictor", "configuration", "accuracy"),
+    "Mean accuracy of the people compared.",
+    decimals=3,
+)
+
+# %% [markdown]
+# The aims for its accuracy were set before it was designed. Each is shown at its hardest case: the rival and the
+# configuration in which it comes closest to failing, or fails by most.
+
+# %% tags=["hide-input"]
+study.table(aims, "The aims for accuracy, and the lead of pattern in the hardest case of each.", decimals=3)
+nearest = overall.loc[rivals].sort_values("lead").iloc[0]
+study.say(
+    f"On these people it meets {aims['met'].sum()} of the {len(aims)} aims that can be tested. Over all configurations "
+    f"its strongest rival is {nearest.name}, and the difference is {quoted(nearest, 'lead', '+.3f')}."
+)
+
+# %% [markdown]
+# ## Learning on, and where the accuracy comes from
+#
+# A deployed predictor need not stop learning. `pattern_learning` adds each test symbol to its memory, counts and weights
+# once it has guessed it. That is a different task from the one that the others face, so it stays out of the contest.
+#
+# The other three rows each take something away from `pattern`: the times, the evidence of recent visits, or the
+# correction {eq}`pattern-update`. The first two are things that the other predictors do not use, so they show how much
+# of any lead is more information rather than better use of it.
+
+# %% tags=["hide-input"]
+changes = leads[leads["other"].isin(pattern_report.VARIANTS)]
+changes = changes.assign(lead=-changes["lead"], lead_low=-changes["lead_high"], lead_high=-changes["lead_low"])
+study.table(
+    wide(changes.rename(columns={"other": "variant"}), "variant", "configuration", "lead"),
+    "The change in accuracy from that of frozen pattern, with paired 95% intervals.",
+    decimals=3,
+)
+effects = -overall.loc[list(pattern_report.VARIANTS), "lead"] * 100
+study.say(
+    "Averaged over the configurations, learning on changes accuracy by {:+.1f} points, losing the clock by {:+.1f}, "
+    "losing recent visits by {:+.1f}, and losing personal weights by {:+.1f}.".format(*effects).replace("by -", "by −")
+)
+
+# %% [markdown]
+# ## Time
+#
+# The last aim was to take at most a fiftieth of the forest's time. Unlike everything else in this book, these figures
+# change a little from run to run.
+
+# %% tags=["hide-input"]
+budgets = budget(settings.preset, settings.forest_trees)
+timing = pattern_report.time_against_forest(sequences, budgets)
+study.table(
+    timing.set_axis(["pattern (ms)", "forest (ms)", "ratio"], axis="columns"),
+    f"Processor time to fit and test one person: the mean of up to {pattern_report.TIMED_PEOPLE} in each configuration.",
+)
+ratio = timing["forest_ms"].sum() / timing["pattern_ms"].sum()
+study.say(
+    f"In all, the forest, with {budgets.describe()['forest']}, took {ratio:,.0f} times as long as pattern, so the aim "
+    f"is {'met' if ratio >= 50 else 'missed'}."
+)
+
+# %% [markdown]
+# ## Take-aways
+#
+# - Splitting "whether" from "where" lets one model face time bins, where staying is nearly everything, and next places,
+#   where it never happens.
+# - One person's few hundred moves cannot teach a forest or a network what a clock is, or that the last place matters
+#   most. Building that in leaves only a few dozen weights to learn.
+# - Points explain the prediction, not the person. The kinds of evidence overlap, so a small or negative weight may only
+#   mean that another kind has said the same thing.
