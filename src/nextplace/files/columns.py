@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -21,6 +22,7 @@ NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 HEADERS_SHOWN = 12
 
 
+@lru_cache(maxsize=4096, typed=True)
 def header_key(header: object) -> str:
     """A header without its case, punctuation or bracketed unit: `Location-Lat (deg)` is `locationlat`."""
     return re.sub(r"(?<=.)[(\[].*?[)\]]|[\W_]", "", str(header).casefold())

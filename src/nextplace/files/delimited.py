@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from nextplace.errors import InputError
+from nextplace.files.columns import header_key
 from nextplace.files.layout import SAMPLE_ROWS, Layout, find_layout
 from nextplace.files.opening import codec_name, open_bytes, open_text
 
@@ -26,15 +28,17 @@ Block = tuple[pa.Table, pd.Index]
 
 def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]) -> tuple[str, Layout]:
     """Find a file's separator, and its table below any title."""
-    from clevercsv import Detector
-
     with open_text(path, encoding) as stream:
         lines = list(islice(stream, SAMPLE_ROWS))
     if any("\0" in line for line in lines):
         raise UnicodeError
-    dialect = Detector().detect("".join(lines[:SNIFFED_LINES]), delimiters=list(SEPARATORS))
-    is_one_column = "".join(lines[:1]).strip().casefold() in known  # Its values may hold spaces.
-    separator = dialect.delimiter if dialect and dialect.delimiter and not is_one_column else ","
+    # An expected header shows the separator best, and is the same in thousands of files.
+    top = "".join(lines[:1])
+    separator = _separator(top)
+    names = [header_key(cell) for cell in _split([top], separator)[0]]
+    needed = len(names) if separator == " " else min(len(names), 3)  # A title has spaces too.
+    if sum(name in known for name in names) < max(needed, 1):
+        separator = _separator("".join(lines[:SNIFFED_LINES]))
     rows = _split(lines, separator)
     return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
 
@@ -82,6 +86,14 @@ def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: L
                 next_line = lines[-1] + 1
                 _check_quotes(batch, lines, separator)
                 yield batch, pd.Index(lines, name="line", copy=False)
+
+
+@lru_cache(maxsize=8)
+def _separator(sample: str) -> str:
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
+    return (dialect and dialect.delimiter) or ","
 
 
 def _closed_by_empty(reader: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.Table]:

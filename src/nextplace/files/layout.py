@@ -9,7 +9,7 @@ from statistics import median_low
 from nextplace.errors import InputError
 from nextplace.files.columns import header_key
 
-SAMPLE_ROWS = 100
+SAMPLE_ROWS = 64
 MAX_TITLE_ROWS = 30
 
 
@@ -29,7 +29,7 @@ def find_layout(rows: list[list[str]], header: bool, known: Collection[str]) -> 
         raise InputError("the file is empty.")
     usual = median_low(list(filled.values())[len(filled) // 2 :])
     candidates = [i for i, n in filled.items() if n >= min(2, usual)][:MAX_TITLE_ROWS]
-    recognised = {i: len({header_key(cell) for cell in rows[i]}.intersection(known)) for i in candidates}
+    recognised = {i: _n_known(rows[i], known) for i in candidates}
     # A header fills as many cells as the data, except above a data frame's unnamed index.
     top = max(candidates, key=lambda i: (recognised[i], min(filled[i] + (not rows[i][0].strip()), usual)))
     lengths = Counter(len(rows[i]) for i in filled if i > top) or Counter([len(rows[top])])
@@ -43,6 +43,10 @@ def find_layout(rows: list[list[str]], header: bool, known: Collection[str]) -> 
     first = next((i for i in filled if len(rows[i]) == width and filled[i] >= min(2, usual)), top)
     first = min(first, next((i for i in filled if len(rows[i]) == width and _has_digit(rows[i][:1])), first))
     return Layout(_unique([""] * width), top + 1 if has_header else first, recognised[top])
+
+
+def _n_known(row: list[str], known: Collection[str]) -> int:
+    return len({header_key(cell) for cell in row if not cell.lstrip("-")[:1].isdigit()}.intersection(known))
 
 
 def _covering(header: list[str], body: list[list[str]]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +33,12 @@ def read_pieces(
 ) -> Iterator[Piece]:
     """Yield the rows of `{file: owner}` in order. Columns with no role are read only if `unused` is set."""
     known = known_headers(ALIASES, columns)
+    roles_of = cache(lambda headers: find_roles(list(headers), columns))
     roles: dict[str, Any] = {}
 
     def choose(headers: list[str]) -> list[str]:
         nonlocal roles
-        roles = find_roles(headers, columns)
+        roles = roles_of(tuple(headers))
         return headers if unused else list(dict.fromkeys(roles.values()))
 
     for path, owner in files.items():
