@@ -128,6 +128,21 @@ def merge_children(const double[:, ::1] own, const double[:, ::1] children, cons
     return if_split, averaged
 
 
+def recency_ranks(const Py_ssize_t[::1] symbols, Py_ssize_t[::1] queue):
+    """Each symbol's position in `queue`, to whose front it then moves."""
+    result = np.empty(symbols.shape[0], np.intp)
+    cdef Py_ssize_t[::1] ranks = result
+    cdef Py_ssize_t t, rank, displaced
+    with nogil:
+        for t in range(symbols.shape[0]):
+            rank, displaced, queue[0] = 0, queue[0], symbols[t]
+            while displaced != symbols[t]:
+                rank += 1
+                displaced, queue[rank] = queue[rank], displaced
+            ranks[t] = rank
+    return result
+
+
 def matches_by_lag(const int32_t[::1] targets, const int32_t[::1] symbols, Py_ssize_t longest):
     """For each lag up to `longest`, how often a target equals the symbol that many steps before it."""
     result = np.zeros(longest + 1)

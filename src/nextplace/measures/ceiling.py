@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from nextplace.measures.ceiling_contexts import context_models, find_rhythm, stay_or_move_model
+from nextplace.measures.ceiling_contexts import context_models, find_rhythm, recency_models, stay_or_move_model
 from nextplace.measures.ceiling_states import state_models
 from nextplace.measures.ceiling_tables import Floats, Indices, Model, sample
 from nextplace.parallel import map_tasks
@@ -17,9 +17,9 @@ N_STRETCHES = 8
 MAX_PIECE = 20_000
 # Allowances for a process that no model describes, set on simulated sequences with their own model left out.
 # Overlooked structure can only raise the ceiling, so the allowance above is the larger.
-ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.25, 0.7
-# Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about two seconds.
-PERSON_COST, TASK_COST = 300, 200_000
+ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.28, 0.65
+# Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about a second.
+PERSON_COST, TASK_COST = 150, 60_000
 
 
 def ceiling(seqs: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +57,8 @@ def ceiling(seqs: pd.DataFrame) -> pd.DataFrame:
 def candidate_models(symbols: Indices) -> list[Model]:
     """Every model of a sequence that uses all the symbols from 0 up to its largest, two at least."""
     n_places, rhythm = int(symbols.max()) + 1, find_rhythm(symbols)
-    models = [*context_models(symbols, n_places, rhythm), stay_or_move_model(symbols, n_places, rhythm)]
+    models = [*context_models(symbols, n_places, rhythm), *recency_models(symbols, n_places)]
+    models.append(stay_or_move_model(symbols, n_places, rhythm))
     return [*models, *state_models(symbols, n_places, rhythm, max(model.evidence for model in models))]
 
 

@@ -1,6 +1,6 @@
 """Models in which the next symbol depends on a context that can be read off the past."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import log
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from nextplace.measures._ceiling_tables import matches_by_lag
+from nextplace.measures._ceiling_tables import matches_by_lag, recency_ranks
 from nextplace.measures.ceiling_popularity import Popularity
 from nextplace.measures.ceiling_tables import (
     CONCENTRATIONS,
@@ -18,6 +18,7 @@ from nextplace.measures.ceiling_tables import (
     Model,
     Table,
     context_tree,
+    equal_choices,
     log_mean,
     refine,
     sample,
@@ -37,6 +38,12 @@ class Rhythm(NamedTuple):
     lag: int
     echoes: list[int]
     periods: list[int]
+
+
+class Context(NamedTuple):
+    name: str
+    rows: Indices
+    log_prior: float
 
 
 def span_prior(steps: int) -> float:
@@ -80,35 +87,53 @@ def lagged(symbols: Indices, lag: int) -> Indices:
 
 def context_models(symbols: Indices, n_places: int, rhythm: Rhythm) -> Iterator[Model]:
     """Independent symbols, Markov chains of fixed and variable order, lags and cycles."""
-    n, last = len(symbols), lagged(symbols, 1)
-    nothing = np.zeros(n, np.intp)
-    even, popularity = _even_centre(n, n_places), Popularity(symbols, n_places)
-    common = popularity.centre()
+    return _models(symbols, n_places, rhythm, _cues(symbols, rhythm))
+
+
+def recency_models(symbols: Indices, n_places: int) -> Iterator[Model]:
+    """Chains and cycles of how recently each symbol was last seen. Given the past, that rank names the symbol."""
+    # In their own order, the symbols not yet seen would be queuing just as they are about to appear.
+    ranks = recency_ranks(symbols, np.random.default_rng(0).permutation(n_places))
+    for model in _models(ranks, n_places, find_rhythm(ranks), []):
+        yield Model("recency", model.evidence - 2, model.draw)
+
+
+def _models(symbols: Indices, n_places: int, rhythm: Rhythm, cues: Iterable[Context]) -> Iterator[Model]:
+    n, popularity = len(symbols), Popularity(symbols, n_places)
+    even = _even_centre(n, n_places)
     yield _flat("independent", even.evidence + 1.5, np.full(n, 1 / n_places))
     yield Model("independent", popularity.evidence + 1.5, popularity.draw)
 
-    contexts = [context for context in _cues(symbols, rhythm) if _is_revisited(context[1])]
-    orders = _orders(symbols, refine(nothing, last), 1)
-    for centre in (even, common) if common.evidence > even.evidence else (even,):
-        for table, log_prior in _chains(orders, symbols, centre):
-            yield Model("chain", table.evidence + log_prior, table.draw)
-        for name, rows, log_prior in contexts:
-            table = Table(rows, symbols, centre)
-            yield Model(name, table.evidence + log_prior, table.draw)
+    orders = _orders(symbols, refine(np.zeros(n, np.intp), lagged(symbols, 1)), 1)
+    cycles = [Context("cycle", np.arange(n) % period, span_prior(period)) for period in rhythm.periods]
+    for order, rows in enumerate(orders[:2]):
+        yield equal_choices(rows, symbols, n_places, -1 - order)
+    yield equal_choices(cycles[0].rows, symbols, n_places, cycles[0].log_prior - 1)
+
+    contexts = [context for context in [*cycles, *cues] if _is_revisited(context.rows)]
+    for centre in _centres(even, popularity.centre()):
+        yield from _chains(orders, symbols, centre)
+        tables = [(context, Table(context.rows, symbols, centre)) for context in contexts]
+        for context, table in tables:
+            yield Model(context.name, table.evidence + context.log_prior, table.draw)
+        # A context that adds nothing to the better centre will not rescue the worse.
+        contexts = [context for context, table in tables if table.evidence > centre.evidence + 1]
 
 
-def _cues(symbols: Indices, rhythm: Rhythm) -> Iterator[tuple[str, Indices, float]]:
+def _centres(even: Centre, common: Centre) -> list[Centre]:
+    return [common, even] if common.evidence > even.evidence else [even]
+
+
+def _cues(symbols: Indices, rhythm: Rhythm) -> Iterator[Context]:
     """Contexts made of one or two cues, each an earlier symbol or the phase of a cycle, with their log priors."""
     steps, strongest = np.arange(len(symbols)), rhythm.periods[0]
     back = {lag: refine(0 * steps, lagged(symbols, lag)) for lag in [*range(1, MAX_SINGLE_LAG + 1), rhythm.lag]}
     for lag in sorted(back)[1:]:
-        yield "lag", back[lag], span_prior(lag) - 1.5
+        yield Context("lag", back[lag], span_prior(lag) - 1.5)
     for near, far in sorted({*combinations(range(1, MAX_PAIRED_LAG + 1), 2), (1, rhythm.lag)} - {(1, 2)}):
-        yield "lag", refine(back[near], back[far]), span_prior(far) - 2.5
-    for period in rhythm.periods:
-        yield "cycle", steps % period, span_prior(period)
+        yield Context("lag", refine(back[near], back[far]), span_prior(far) - 2.5)
     for period, lag in sorted({(strongest, 1), (2, 1), (3, 1), (2, 2), (3, 3)}):
-        yield "cycle", refine(steps % period, back[lag]), span_prior(period) - 2.5
+        yield Context("cycle", refine(steps % period, back[lag]), span_prior(period) - 2.5)
 
 
 def stay_or_move_model(symbols: Indices, n_places: int, rhythm: Rhythm) -> Model:
@@ -164,9 +189,8 @@ def _destinations(origins: Indices, arrivals: Indices, n_places: int) -> list[Mo
     first, second = np.sort(common.chances)[:-3:-1]
     rival = np.where(common.chances[origins] == first, second, first) / (1 - common.chances[origins])
     models = [_flat("move", even.evidence, np.full(n, 1 / (n_places - 1))), _flat("move", common.evidence, rival)]
-    for centre in (even, common) if common.evidence > even.evidence else (even,):
-        for table, log_prior in _chains(orders, arrivals, centre, origins):
-            models.append(Model("move", table.evidence + log_prior, table.draw))
+    for centre in _centres(even, common):
+        models.extend(_chains(orders, arrivals, centre, origins))
     return models
 
 
@@ -183,14 +207,13 @@ def _orders(symbols: Indices, rows: Indices, lag: int) -> list[Indices]:
     return orders
 
 
-def _chains(
-    orders: list[Indices], symbols: Indices, centre: Centre, barred: Indices | None = None
-) -> Iterator[tuple[Table, float]]:
+def _chains(orders: list[Indices], symbols: Indices, centre: Centre, barred: Indices | None = None) -> Iterator[Model]:
     levels = [Table(rows, symbols, centre, barred) for rows in orders]
     for order, table in enumerate(levels):
-        yield table, -0.7 * order
+        yield Model("chain", table.evidence - 0.7 * order, table.draw)
     if len(levels) > 1:
-        yield context_tree(levels, barred), -1
+        tree = context_tree(levels, barred)
+        yield Model("chain", tree.evidence - 1, tree.draw)
 
 
 def _is_revisited(rows: Indices) -> bool:

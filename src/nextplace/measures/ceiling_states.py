@@ -17,6 +17,7 @@ from nextplace.measures.ceiling_tables import Floats, Indices, Model, log_mean
 
 MAX_PLACES = 256
 MAX_CELLS = 6000
+MAX_REGIME_CELLS = 600
 MAX_STATES = 8
 MAX_CYCLE = 48
 MAX_NOISY_PLACES = 24
@@ -86,12 +87,14 @@ def state_models(symbols: Indices, n_places: int, rhythm: Rhythm, to_beat: float
         return
     nothing, last = np.zeros(len(symbols), np.intp), np.roll(symbols, 1)
     pairs = np.bincount(last * n_places + symbols, minlength=n_places**2).reshape(n_places, n_places)
-    yield from _regimes(symbols, n_places, nothing, 12, to_beat)
-    yield from _copies(symbols, n_places, rhythm, nothing, to_beat, 0)
+    yield from _while_it_pays(_regimes(symbols, n_places, nothing, 12, to_beat, 0), to_beat)
+    yield from _while_it_pays(_copies(symbols, n_places, rhythm, nothing, to_beat, 0), to_beat)
     for context, log_prior in (last, -1), (np.arange(len(symbols)) % rhythm.periods[0], span_prior(rhythm.periods[0])):
         if (context.max() + 1) * n_places <= MAX_CELLS:
-            yield from _copies(symbols, n_places, rhythm, context, to_beat, log_prior)
-    yield from _hidden_chains(symbols, pairs, to_beat)
+            yield from _while_it_pays(_copies(symbols, n_places, rhythm, context, to_beat, log_prior), to_beat)
+        if (context.max() + 1) * n_places <= MAX_REGIME_CELLS:
+            yield from _while_it_pays(_regimes(symbols, n_places, context, 30, to_beat, log_prior), to_beat)
+    yield from _while_it_pays(_hidden_chains(symbols, pairs, to_beat), to_beat)
     for period in rhythm.echoes:
         if 3 <= period <= min(MAX_CYCLE, len(symbols) // 4):
             yield from _slipping_cycle(symbols, n_places, period, to_beat)
@@ -99,42 +102,45 @@ def state_models(symbols: Indices, n_places: int, rhythm: Rhythm, to_beat: float
         lasting = _clock(n_places, [0], [4, 1], [20, 2])
         yield Fit(symbols, _misread(np.arange(n_places), len(symbols), n_places), lasting, to_beat).model("regimes", -1)
     if n_places <= MAX_NOISY_PLACES:
-        yield from _regimes(symbols, n_places, last, 30, to_beat)
         yield _noisy_chain(symbols, pairs, to_beat)
 
 
-def _regimes(symbols: Indices, n_places: int, context: Indices, window: int, to_beat: float) -> Iterator[Model]:
-    """Add regimes one by one, each starting from the stretch that is explained worst, while that pays."""
+def _while_it_pays(growing: Iterator[Model], to_beat: float) -> Iterator[Model]:
+    """Ever larger models, until the evidence falls or rises too slowly to catch up."""
+    previous = -np.inf
+    for model in growing:
+        yield model
+        gain, previous = model.evidence - previous, model.evidence
+        if gain <= 0 or model.evidence + (MAX_STATES - 3) * gain < to_beat:
+            return
+
+
+def _regimes(
+    symbols: Indices, n_places: int, context: Indices, window: int, to_beat: float, log_prior: float
+) -> Iterator[Model]:
+    """Add regimes one by one, each starting from the stretch that is explained worst."""
     n_contexts = context.max() + 1
     cells, window = context * n_places + symbols, min(window, len(symbols) // 3)
     counts = np.bincount(cells, minlength=n_contexts * n_places)
-    chances, previous = counts[cells] / np.bincount(context)[context], -np.inf
+    chances = counts[cells] / np.bincount(context)[context]
     for n_states in range(2, MAX_STATES + 1):
         worst = np.convolve(np.log(chances), np.ones(window), "valid").argmin()
         added = np.bincount(cells[worst : worst + window], minlength=n_contexts * n_places)
         emissions = _tables(context[:, None] + n_contexts * np.arange(n_states), np.append(counts, added), n_places)
         fit = Fit(symbols, emissions, _clock(n_states, [0], [6, 0.5], [20, 1]), to_beat)
-        model = fit.model("regimes", lgamma(n_states + 1) - (n_contexts > 1))
-        yield model
-        if model.evidence < previous:
-            return
-        counts, chances, previous = fit.counts[: fit.n_emissions], np.asarray(fit.machine.steps), model.evidence
+        yield fit.model("regimes", lgamma(n_states + 1) + log_prior)
+        counts, chances = fit.counts[: fit.n_emissions], np.asarray(fit.machine.steps)
 
 
 def _hidden_chains(symbols: Indices, pairs: Indices, to_beat: float) -> Iterator[Model]:
     """Free transitions between a few states, each starting from symbols that have the same neighbours."""
     n_places, totals = len(pairs), pairs.sum(axis=0)
     vectors = np.linalg.svd(np.hstack([pairs, pairs.T]) / np.sqrt(np.outer(totals, np.tile(totals, 2))), False)[0]
-    previous = -np.inf
     for n_states in range(2, min(n_places, MAX_STATES) + 1):
         member = np.eye(n_states)[_cluster(vectors[:, :n_states])] + 0.05
         emissions = _tables(_own_rows(len(symbols), n_states), (member.T * totals).ravel(), n_places)
         fit = Fit(symbols, emissions, _free_transitions(member.T @ pairs @ member)._replace(free=False), to_beat)
-        model = fit.model("hidden chain", lgamma(n_states + 1))
-        yield model
-        if model.evidence < previous:
-            return
-        previous = model.evidence
+        yield fit.model("hidden chain", lgamma(n_states + 1))
 
 
 def _cluster(points: Floats) -> Indices:
@@ -179,7 +185,6 @@ def _copies(
     cells = np.vstack([table.cells, np.full((n_places + 1, n_places), len(start))])
     scales = np.vstack([table.scales, np.eye(n_places), np.full(n_places, 1 / n_places)])
     groups, prior = np.append(table.groups, n_contexts), np.append(table.prior, 1)
-    previous = -np.inf
     for n_far in range(0 if n_contexts > 1 else 1, len(rhythm.echoes) + 1):
         lags = [1, *rhythm.echoes[:n_far]]
         copied = [np.append(np.full(lag, n_places), symbols[:-lag]) + n_contexts for lag in lags]
@@ -191,9 +196,6 @@ def _copies(
             "copies", log_prior + sum(map(span_prior, lags[1:])), max(lags)
         )
         yield model
-        if model.evidence < previous:
-            return
-        previous = model.evidence
 
 
 def _tables(rows: Indices, start: Floats, n_places: int) -> Part:

@@ -5,6 +5,8 @@ favourite prior gives one symbol a share that all rows have in common, and leave
 """
 
 from collections.abc import Callable
+from functools import cached_property
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ Floats = NDArray[np.float64]
 
 CONCENTRATIONS = np.geomspace(0.05, 800, 15)
 STRENGTHS = np.array([0.06, 0.12, 0.19, 0.26, 0.34, 0.42, 0.5, 0.58, 0.66, 0.74, 0.82, 0.89, 0.95, 0.99])
+MEAN_CHOICES = np.array([[1.5], [3], [6]])
 SPLIT_PROBABILITY = 0.3
 RIVALS = 20  # Of the symbols that a context has never led to, only this many can be its likeliest.
 
@@ -56,7 +59,7 @@ class Table:
         self.row_evidence = row_evidence(self.cell_rows, self.counts, chances, CONCENTRATIONS, STRENGTHS)
         self.by_prior: Floats = self.row_evidence.sum(axis=0)
 
-    @property
+    @cached_property
     def evidence(self) -> float:
         return self.centre.evidence + log_mean(self.by_prior)
 
@@ -142,6 +145,32 @@ def context_tree(levels: list[Table], barred: Indices | None = None) -> Table:
     return tree
 
 
+def equal_choices(rows: Indices, symbols: Indices, n_places: int, log_prior: float) -> Model:
+    """Each context leads to one of a few equally likely symbols, as in a walk on a graph.
+
+    The other priors never draw an exact tie, so they would credit a predictor with the luck of the sample.
+    """
+    sizes, totals = np.arange(1, min(n_places, RIVALS) + 1), np.bincount(rows)
+    seen = np.bincount(tabulate(rows, symbols)[1])
+    if seen.max() > sizes[-1]:
+        return Model("equal choices", -np.inf, lambda size, _: np.empty((size, 0)))
+    log_factorial = np.append(0, np.log(np.arange(1, n_places + 1)).cumsum())
+    spare = sizes - seen[:, None]
+    # The chance that a set of each size holds the symbols seen, and then gives them in that order.
+    holds = log_factorial[sizes] - log_factorial[spare] + log_factorial[n_places - seen, None] - log_factorial[-1]
+    by_size = np.where(spare >= 0, holds - totals[:, None] * np.log(sizes), -np.inf)
+    priors = sizes * np.log(MEAN_CHOICES) - log_factorial[sizes]
+    priors -= np.logaddexp.reduce(priors, axis=1, keepdims=True)
+    shift = by_size.max(axis=1, keepdims=True)
+    by_prior = np.log(np.exp(by_size - shift) @ np.exp(priors.T)).sum(axis=0) + shift.sum()
+
+    def draw(size: int, rng: Generator) -> Floats:
+        scores = by_size + priors[spread(by_prior, size), None]
+        return 1 / sizes[(scores + rng.gumbel(size=scores.shape)).argmax(axis=2)][:, rows]
+
+    return Model("equal choices", log_mean(by_prior) + log_prior, draw)
+
+
 def refine(rows: Indices, by: Indices) -> Indices:
     """Dense numbers for the contexts that tell apart both `rows` and `by`."""
     return tabulate(rows, by)[0]
@@ -162,7 +191,7 @@ def sample(models: list[Model], size: int, rng: Generator) -> Floats:
 
 def log_mean(logs: Floats) -> float:
     """The logarithm of the mean of the numbers whose logarithms are given."""
-    return float(np.logaddexp.reduce(logs) - np.log(len(logs)))
+    return float(np.logaddexp.reduce(logs)) - log(len(logs))
 
 
 def spread(log_weights: Floats, size: int) -> Indices:

@@ -29,8 +29,8 @@ def generate(family: str, n_sequences: int = 100, lengths: tuple[int, int] = (10
 
     The families of Smolak et al. are `random`, `markovian` (a noisy cycle) and `non-stationary` (a state drawn afresh
     for each symbol). Beside them are `regimes` (hidden states that last), `sticky` and `higher-order` Markov chains,
-    and the other `FAMILIES`. The best accuracy is exact, except for hidden states and `recency`, where the best
-    predictor is simulated, to within about 0.005.
+    and the other `FAMILIES`. The best accuracy is exact unless the state is hidden or unbounded; there the best
+    predictor is simulated, to within about 0.01.
     """
     if family not in FAMILIES:
         raise InputError(f"There is no family {family!r}: choose from {', '.join(FAMILIES)}.")

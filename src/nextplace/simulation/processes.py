@@ -10,6 +10,7 @@ Symbols = NDArray[np.int64]
 Probabilities = NDArray[np.float64]
 Draw = tuple[Symbols, dict[str, float]]
 
+LONG_RUN = 6000
 FILTER_RUNS, FILTER_STEPS, FILTER_WARM_UP = 128, 120, 40
 
 

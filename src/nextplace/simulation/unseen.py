@@ -6,73 +6,66 @@ They were written after the method was fixed. Tuning the method on them would vo
 import numpy as np
 from numpy.random import Generator
 
-from nextplace.simulation.processes import Draw, chain, hidden_walk
-
-LONG_RUN = 6000
+from nextplace.simulation.processes import LONG_RUN, Draw, hidden_walk, pick, walk
 
 
-def _recency(length: int, rng: Generator) -> Draw:
-    """A return to one of the last few symbols, or else a place by popularity. The truth is taken from a long run."""
-    m, memory, p = int(rng.integers(4, 21)), int(rng.integers(3, 13)), rng.uniform(0.4, 0.9)
-    popularity, total = rng.dirichlet(np.ones(m)), length + LONG_RUN
-    symbols, back = rng.choice(m, total, p=popularity), rng.integers(1, memory + 1, total)
-    for step in memory + np.flatnonzero(rng.random(total - memory) < p):
-        symbols[step] = symbols[step - back[step]]
-    so_far = np.eye(m)[symbols].cumsum(axis=0)
-    chances = p * (so_far[memory:] - so_far[:-memory]) / memory + (1 - p) * popularity
-    return symbols[-length:], {"best_accuracy": chances.max(axis=1).mean(), "n_symbols": m}
-
-
-def _avoidance(length: int, rng: Generator) -> Draw:
-    """Places by popularity, shunning the last three."""
-    m = int(rng.integers(4, 8))
-    is_recent = np.eye(m)[np.indices((m, m, m)).reshape(3, -1)].any(axis=0)
-    weights = rng.dirichlet(np.full(m, 2)) * np.where(is_recent, rng.uniform(0.05, 0.5), 1)
-    symbols, best = chain(weights / weights.sum(axis=1, keepdims=True), length, rng)
+def _levels(length: int, rng: Generator) -> Draw:
+    """An autoregression on a fine grid, of which only the band is seen."""
+    m, memory, grid = int(rng.integers(3, 11)), rng.uniform(-0.9, 0.97), np.linspace(-2.5, 2.5, 30)
+    transitions = np.exp(-((grid - memory * grid[:, None]) ** 2) / (2 - 2 * memory**2))
+    transitions /= transitions.sum(axis=1, keepdims=True)
+    symbols, best = hidden_walk(transitions, np.eye(m)[np.arange(len(grid)) * m // len(grid)], length, rng)
     return symbols, {"best_accuracy": best, "n_symbols": m}
 
 
-def _shifts(length: int, rng: Generator) -> Draw:
-    """Two noisy routines of one period, each kept up for a spell."""
-    m, period, p = int(rng.integers(3, 11)), int(rng.integers(3, 9)), rng.uniform(0.6, 0.95)
-    change = 1 / rng.uniform(20, 80)
-    transitions = np.kron(np.where(np.eye(2), 1 - change, change), np.roll(np.eye(period), 1, 1))
-    emissions = p * np.eye(m)[rng.integers(m, size=2 * period)] + (1 - p) / m
+def _overdue(length: int, rng: Generator) -> Draw:
+    """Each place draws more the longer it has gone unvisited. The truth is taken from parallel runs."""
+    m, urgency, n_runs, warm_up = int(rng.integers(3, 13)), rng.uniform(0.5, 3), LONG_RUN // 100, 30
+    needs, waited, symbols, tops = rng.dirichlet(np.ones(m)), np.ones((n_runs, m)), [], []
+    for _ in range(warm_up + max(length, 100)):
+        chances = (needs * waited) ** urgency
+        chances /= chances.sum(axis=1, keepdims=True)
+        visited = pick(chances, rng)
+        waited = np.where(np.arange(m) == visited[:, None], 1, waited + 1)
+        symbols.append(visited[0])
+        tops.append(chances.max(axis=1).mean())
+    return np.array(symbols[-length:]), {"best_accuracy": float(np.mean(tops[warm_up:])), "n_symbols": m}
+
+
+def _stutter(length: int, rng: Generator) -> Draw:
+    """A second-order chain whose symbols are repeated at random, so that its own repeats are hidden."""
+    m, repeat = int(rng.integers(3, 7)), rng.uniform(0.1, 0.6)
+    pairs, transitions = np.arange(m * m), repeat * np.eye(m * m)
+    onward = 0.98 * rng.dirichlet(np.full(m, 0.3), m * m) + 0.02 / m
+    transitions[pairs[:, None], pairs[:, None] % m * m + np.arange(m)] += (1 - repeat) * onward
+    symbols, best = hidden_walk(transitions, np.eye(m)[pairs % m], length, rng)
+    return symbols, {"best_accuracy": best, "n_symbols": m}
+
+
+def _kinds_of_day(length: int, rng: Generator) -> Draw:
+    """Each day follows one of a few plans, chosen afresh, with some noise."""
+    m, slots, n_plans = int(rng.integers(3, 11)), int(rng.integers(4, 9)), int(rng.integers(2, 5))
+    transitions, p = np.kron(np.eye(n_plans), np.eye(slots, k=1)), rng.uniform(0.7, 0.95)
+    transitions[slots - 1 :: slots, ::slots] = rng.dirichlet(np.full(n_plans, 3))
+    emissions = p * np.eye(m)[rng.integers(m, size=n_plans * slots)] + (1 - p) / m
     symbols, best = hidden_walk(transitions, emissions, length, rng)
     return symbols, {"best_accuracy": best, "n_symbols": m}
 
 
-def _noisy_visits(length: int, rng: Generator) -> Draw:
-    """Visits of a typical length, made of three stages, during which the place is sometimes misread."""
-    m, advance, p = int(rng.integers(3, 9)), rng.uniform(0.3, 0.9), rng.uniform(0.7, 0.95)
-    transitions = np.kron(np.eye(m), (1 - advance) * np.eye(3) + advance * np.eye(3, k=1))
-    transitions[2::3, ::3] = advance * (0.95 * rng.dirichlet(np.full(m, 0.5), m) + 0.05 / m)
-    symbols, best = hidden_walk(transitions, p * np.eye(m).repeat(3, axis=0) + (1 - p) / m, length, rng)
+def _curfew(length: int, rng: Generator) -> Draw:
+    """A sticky chain that is drawn home during the first third of each day."""
+    m, day, stay = int(rng.integers(4, 13)), int(rng.integers(9, 25)), rng.uniform(0.2, 0.8)
+    by_day = stay * np.eye(m) + (1 - stay) * (0.98 * rng.dirichlet(np.full(m, 0.5), m) + 0.02 / m)
+    pull = np.where(np.arange(day) < day / 3, rng.uniform(0.5, 0.95), 0)[:, None, None]
+    chances = (pull * np.eye(m)[0] + (1 - pull) * by_day).reshape(-1, m)
+    symbols, best = walk((np.arange(day * m)[:, None] // m + 1) % day * m + np.arange(m), chances, length, rng)
     return symbols, {"best_accuracy": best, "n_symbols": m}
-
-
-def _momentum(length: int, rng: Generator) -> Draw:
-    """A walker round a ring who tends to keep going one way, seen only by the zone of two steps that it is in."""
-    m, pause, turn = int(rng.integers(3, 9)), rng.uniform(0.05, 0.4), rng.uniform(0.03, 0.3)
-    still = np.eye(2 * m)
-    ahead, back = (pause * still + (1 - pause) * np.roll(still, way, 1) for way in (1, -1))
-    transitions = np.block([[(1 - turn) * ahead, turn * back], [turn * ahead, (1 - turn) * back]])
-    symbols, best = hidden_walk(transitions, np.tile(np.eye(m).repeat(2, axis=0), (2, 1)), length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
-
-
-def _deck(length: int, rng: Generator) -> Draw:
-    """Every place once, in a new order each round. Counting cards gives the best guess."""
-    m = int(rng.integers(3, 9))
-    symbols = rng.permuted(np.tile(np.arange(m), (length // m + 1, 1)), axis=1).ravel()[:length]
-    return symbols, {"best_accuracy": np.mean(1 / np.arange(1, m + 1)), "n_symbols": m}
 
 
 UNSEEN_FAMILIES = {
-    "recency": _recency,
-    "avoidance": _avoidance,
-    "shifts": _shifts,
-    "noisy visits": _noisy_visits,
-    "momentum": _momentum,
-    "deck": _deck,
+    "levels": _levels,
+    "overdue": _overdue,
+    "stutter": _stutter,
+    "kinds of day": _kinds_of_day,
+    "curfew": _curfew,
 }
