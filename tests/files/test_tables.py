@@ -51,6 +51,8 @@ def zipped(data):
         TEXT.replace("\n", "\n\n,,\n  \n"),
         "Counts for March, by site\n\n" + TEXT,
         "Counts for March,,\n,,\n" + TEXT,
+        "# A remark, and more\n" * 100 + TEXT,
+        '"site", "name", "count"\n"02000", "Main St", 7\n"NA", "Zoë\'s", 8\n',
         "sep=;\n" + TEXT.replace(",", ";"),
         TEXT.replace("7\n", "7\nsite,name,count\n# a remark\n"),
         'site   name       count\n02000  "Main St"      7\n   NA  Zoë\'s          8\n',

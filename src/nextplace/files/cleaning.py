@@ -69,8 +69,9 @@ def to_frame(rows: Rows, tz: str | None, users: Any = None, places: Any = None) 
             zoned = pd.DatetimeTZDtype("us", zone_name(tz))
             columns[name] = pd.DatetimeIndex(values.view(np.int64), dtype=zoned, copy=False)
         elif name == "place" and (values < 0).any():
-            gapped = pd.array(np.arange(values.max() + 1)) if labels is None else pd.array(labels)
-            columns[name] = gapped.take(values, allow_fill=True)
+            known = pd.RangeIndex(values.max() + 1) if labels is None else labels
+            known = known.astype("Int64") if known.dtype.kind == "i" else known  # Floats would merge large ids.
+            columns[name] = known.array.take(values, allow_fill=True)
         else:
             columns[name] = values if labels is None else labels.array.take(values)
     return pd.DataFrame(columns, copy=False)

@@ -126,8 +126,8 @@ def _ungrouped(text: pd.Series) -> pd.Series:
 
 
 def _positions(roles: Sequence[str | None], n_columns: int) -> dict[str, str | int | None]:
-    if isinstance(roles, str):
-        raise InputError(f"columns must be a list of roles or a mapping from role to header, not the text {roles!r}.")
+    if isinstance(roles, str) or not isinstance(roles, Collection):
+        raise InputError(f"columns must be a list of roles or a mapping from role to header, not {roles!r}.")
     if len(roles) > n_columns:
         raise InputError(f"{len(roles)} columns are listed, but there are only {n_columns}.")
     used = [role for role in roles if role not in UNUSED]

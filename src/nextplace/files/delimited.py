@@ -20,6 +20,7 @@ from nextplace.files.opening import codec_name, open_bytes, open_text
 
 SEPARATORS = "\t;,| "
 SNIFFED_LINES = 40
+MAX_COMMENTS = 1000
 BLOCK_BYTES = 1 << 22
 
 # Some rows of a table, and the line of the file that each came from.
@@ -29,7 +30,13 @@ Block = tuple[pa.Table, pd.Index]
 def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]) -> tuple[str, Layout]:
     """Find a file's separator, and its table below any title."""
     with open_text(path, encoding) as stream:
-        lines = list(islice(stream, SAMPLE_ROWS))
+        lines = []
+        for line in stream:
+            lines.append(line)
+            if not line.startswith("#") or len(lines) > MAX_COMMENTS:
+                break
+        # The last of any comments at the top may be the header.
+        lines = ["\n"] * (len(lines) - 2) + lines[-2:] + list(islice(stream, SAMPLE_ROWS))
     if any("\0" in line for line in lines):
         raise UnicodeError
     # An expected header shows the separator best, and is the same in thousands of files.
@@ -38,7 +45,7 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
     names = [header_key(cell) for cell in _split([top], separator)[0]]
     needed = len(names) if separator == " " else min(len(names), 3)  # A title has spaces too.
     if sum(name in known for name in names) < max(needed, 1):
-        separator = _separator("".join(lines[:SNIFFED_LINES]))
+        separator = _separator("".join([line for line in lines if line.strip()][:SNIFFED_LINES]))
     rows = _split(lines, separator)
     return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
 

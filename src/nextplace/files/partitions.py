@@ -78,7 +78,7 @@ class Spill:
 
     def part_bounds(self) -> list[int]:
         """Runs of buckets with about `PART_ROWS` rows each."""
-        rows_before = np.sum(self._bucket_bounds, axis=0, dtype=np.int64)
+        rows_before = np.array(self._bucket_bounds).sum(axis=0, dtype=np.int64)
         inner = np.searchsorted(rows_before, np.arange(PART_ROWS, rows_before[-1], PART_ROWS))
         return np.unique([0, *inner, N_BUCKETS]).tolist()
 

@@ -54,8 +54,8 @@ def _from_geometry(column: pd.Series) -> tuple[pd.Series, pd.Series]:
         shapes = column.to_numpy(object, na_value=None)
     first = next((shape for shape in shapes if shape is not None), None)
     try:
-        parse = {str: shapely.from_wkt, bytes: shapely.from_wkb}.get(type(first), np.asarray)
-        points = parse(shapes)
+        parse = shapely.from_wkt if isinstance(first, str) else shapely.from_wkb
+        points = parse(shapes) if isinstance(first, str | bytes) else shapes
         if (other := shapely.get_type_id(points) > shapely.GeometryType.POINT).any():
             reject(column, other, "is not a point")
     except (shapely.errors.ShapelyError, TypeError):

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from nextplace.files.tables import as_frame
 from nextplace.files.times import date_order_of, parse_clock_times
 
 T = TypeVar("T")
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 NO_PLACE = "without a place"
 FRAME_OWNER = "1"
@@ -109,7 +109,7 @@ class TraceReader:
     def _read(self, frame: pd.DataFrame, roles: dict[str, Any], owners: list[str], sizes: list[int]) -> Rows:
         columns = _by_role(frame, roles)
         if "user" in columns:
-            rows = {"user": self.users.encode(columns["user"])}
+            rows: Rows = {"user": self.users.encode(columns["user"])}
         else:
             rows = {"user": np.repeat(self.users.encode(pd.Series(owners)), sizes)}
         reasons = {"without a user": rows["user"] < 0}

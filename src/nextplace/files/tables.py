@@ -86,6 +86,8 @@ def _without_filler(block: Block) -> Block:
 
 
 def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pc.any(pc.starts_with(cells, ' "')).as_py():  # Arrow honours a quote only right after the separator.
+        cells = pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1")
     cells = pc.utf8_trim_whitespace(cells)
     blank = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
@@ -116,8 +118,8 @@ def _sheet(path: Path, header: bool, known: Collection[str]) -> tuple[list[str],
 
     try:
         with open_bytes(path) as source, CalamineWorkbook.from_filelike(source) as book:
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
-            sheets = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
+            opened = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+            sheets = [sheet.to_python(skip_empty_area=False) for sheet in opened]
     except CalamineError as error:
         raise InputError(f"the workbook cannot be read ({error}).") from None
     tables = [[list(map(_cell_text, row)) for row in sheet] for sheet in sheets if sheet] or [[]]

@@ -26,7 +26,18 @@ WHOLE_DATE = (
     r"(?i)\d{4}[-/.]\d\d?[-/.]\d|^\d{8}[ T]\d"
     rf"|\d(st|nd|rd|th)?\W*{MONTH}\W*(\d{{4}}|\d\d($|\s))|{MONTH}\W*\d\d?(st|nd|rd|th)?\W.*\d{{4}}"
 )
-OFFSET = r"(?i)(\d:\d\d|T\d{4})[\d:.]*\s*([ap]m)?\s*(z\b|utc|gmt|[+-]\d)"
+OFFSET = r"(?i)(\d:\d\d|\d[T ]\d{4}|[ap]m)[\d:.]*\s*(z\b|utc|gmt|[+-]\d[\d:]*($|\s))"
+# Spellings that date parsers refuse or, worse, misread.
+RESPELLINGS = (
+    (r"(?i) ?(?:UTC|GMT) ?([+-])", r"\1"),  # They take GMT+2 for two hours west, as POSIX does.
+    (r" ?(\(.*\)|\[.*/.*\])$", ""),  # The zone's name after its offset.
+    (" UTC", "Z"),
+    (r"(:\d\d),(\d)", r"\1.\2"),
+    (", ", " "),
+    (r"(\d)[ T_](\d\d?)[-.](\d\d)[-.](\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
+    (r"(\d)[ T_](\d\d?)[-.](\d\d)$", r"\1 \2:\3"),
+    (r"(\dT\d\d)([Z+-])", r"\1:00\2"),
+)
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 PLAUSIBLE_UNIX_S = (1e8, 5e9)  # 1973 to 2128
 
@@ -59,7 +70,7 @@ def parse_clock_times(column: pd.Series, tz: str | None, date_order: DateOrder, 
     first = text.dropna().iloc[:1] if text.iloc[:1].hasnans else text.iloc[:1]
     if first.str.match(r"\d{4}-").all():
         try:  # Arrow reads uniform ISO text many times faster than pandas does.
-            iso = pa.timestamp("us", "UTC" if first.str.contains(_unnamed(OFFSET)).any() else None)
+            iso = pa.timestamp("us", "UTC" if _shows(first, OFFSET).any() else None)
             return pc.cast(pa.array(text), iso).to_pandas().set_axis(column.index)
         except pa.ArrowInvalid:
             pass
@@ -68,7 +79,7 @@ def parse_clock_times(column: pd.Series, tz: str | None, date_order: DateOrder, 
         if (rounded := text.str.fullmatch(r"\d[.,]\d{0,7}[eE]\+?\d+")).any():
             reject(column, rounded, "was rounded by a spreadsheet; export the times again with all their digits")
         return _from_numbers(parse_numbers(text))
-    return _from_text(text, tz, date_order, groups)
+    return _from_text(text.mask(text.str.startswith("0000-00-00")), tz, date_order, groups)
 
 
 def date_order_of(column: pd.Series) -> str | None:
@@ -86,7 +97,7 @@ def date_order_of(column: pd.Series) -> str | None:
 
 def _from_text(column: pd.Series, tz: str | None, date_order: DateOrder, groups: Any) -> pd.Series:
     text = column.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" '")
-    if (year_last := text.str.contains(_unnamed(YEAR_LAST))).any():
+    if (year_last := _shows(text, YEAR_LAST)).any():
         order = (date_order() if callable(date_order) else date_order) or date_order_of(text)
         if order == "either":
             reject(column, year_last, f"could be day-first or month-first; say which with {DATE_ORDER_OPTION}")
@@ -94,10 +105,9 @@ def _from_text(column: pd.Series, tz: str | None, date_order: DateOrder, groups:
         text = text.str.replace(YEAR_LAST, rf"\1<\4\6>-{month_day}\7", regex=True)
         for short, year in ((r"<([7-9]\d)>", r"19\1"), (r"<(\d\d)>", r"20\1"), (r"<(\d{4})>", r"\1")):
             text = text.str.replace(short, year, regex=True)
-    # Parsers take GMT+2 for two hours west, as POSIX does; people mean east.
-    text = text.str.replace(r"(?i) ?(?:UTC|GMT) ?([+-])| \(.*\)$", r"\1", regex=True)
-    text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True).str.replace(", ", " ").str.replace(" UTC", "Z")
-    text = text.where(text.str.contains(_unnamed(WHOLE_DATE)))
+    for spelling, plain in RESPELLINGS:
+        text = text.str.replace(spelling, plain, regex=True)
+    text = text.where(_shows(text, WHOLE_DATE))
     # With the year first, pandas reads 2024-13-01 as 13 January.
     text = text.mask(text.str.contains(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)[-/.]"))
     end_of_day = text.str.contains(r"[ T]24:00(?::00)?$")
@@ -107,7 +117,7 @@ def _from_text(column: pd.Series, tz: str | None, date_order: DateOrder, groups:
         reading = f" when read as {order}" if year_last[bad].iloc[0] else ""
         reject(column, bad, f"is not a date and time{reading}; write it like 2024-01-31 14:30:00+01:00")
     times = times.mask(end_of_day, times + pd.Timedelta(days=1)) if end_of_day.any() else times
-    has_offset = text.str.contains(_unnamed(OFFSET))
+    has_offset = _shows(text, OFFSET)
     if not has_offset.any():
         return times.dt.tz_localize(None)
     local = in_zone(times.dt.tz_localize(None).mask(has_offset), tz, groups)
@@ -138,6 +148,7 @@ def _microseconds_per_unit(unix: Any) -> Any:
     return np.array([1e6, 1e3, 1, 1e-3])[np.searchsorted([1e11, 1e14, 1e17], unix)]
 
 
-def _unnamed(pattern: str) -> str:
-    """`pattern` with no capturing groups, which pandas warns of in a search."""
-    return pattern.replace("(?", "\0").replace("(", "(?:").replace("\0", "(?")
+def _shows(text: pd.Series, pattern: str) -> pd.Series:
+    """As `text.str.contains`, which warns of groups in a pattern."""
+    found = pc.match_substring_regex(pa.array(text), pattern).fill_null(False)
+    return pd.Series(found.to_numpy(zero_copy_only=False), text.index)
