@@ -125,14 +125,13 @@ is_own = study.show_individuals and study.kind == "fixes" and len(stays) > 0
 shown_fixes, shown_stays = (traces, stays) if is_own else (simulation.traces, detected)
 with study.optional():
     study.require(len(shown_stays), "With these settings the simulated people have no stays to draw.")
+    shown_stays = nxp.stay_regions(shown_stays, eps_m=middle_eps)
     person = plots.typical_person(shown_stays)
     study.figure(
-        plots.map_and_timeline(
-            shown_fixes[shown_fixes["user"] == person],
-            nxp.stay_regions(shown_stays[shown_stays["user"] == person], eps_m=middle_eps),
-        ),
+        plots.map_and_timeline(shown_fixes[shown_fixes["user"] == person], shown_stays[shown_stays["user"] == person]),
         f"One person at ε = {middle_eps:,g} m. Left: fixes (grey specks) and stay-points (discs), coloured by place in "
-        "order of the time spent there. Right: the first two weeks. White is travel or silence.",
+        "order of the time spent there; the remotest may lie off the map. Right: the first two weeks. White is travel "
+        "or silence.",
         "A map of fixes with clusters of coloured stay-points, beside a row of coloured bars for each of 14 days.",
         simulated=study.simulated or not is_own,
     )

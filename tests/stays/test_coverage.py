@@ -21,7 +21,7 @@ def test_each_verdict():
             [
                 fixes("full", np.arange(0, 14 * 24 + 1, 0.5)),
                 fixes("short", fortnight[:-24]),
-                fixes("sparse", fortnight[fortnight % 48 < 24 - 12 * (fortnight > 48)].tolist() + [336]),
+                fixes("sparse", fortnight[::2]),
                 fixes("lost", [3], lat=np.nan),
             ]
         )

@@ -165,7 +165,11 @@ def test_ready_made_visits_are_used_as_they_are():
         ({"lon": -np.inf}, {}, "'lon'"),
         ({"lat": "north"}, {}, "'lat'.*not numbers"),
         ({"time": 5}, {}, "'time'.*to_datetime"),
-        ({"user": None}, {}, "'user' is empty"),
+        ({"user": None}, {}, "'user' is empty in 2"),
+        *(
+            ({"user": pd.Series([1, pd.NA], dtype=kind)}, {}, "'user' is empty in 1")
+            for kind in (object, "Int8", "str")
+        ),
         ({}, {"radius_m": 0}, "radius_m"),
         ({}, {"radius_m": np.nan}, "radius_m"),
         ({}, {"min_duration": 10}, "min_duration.*unit"),

@@ -12,6 +12,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from nextplace import geo
 from nextplace.figures.style import GREY, PALETTE, panels
+from nextplace.sequences.next_place import place_sequences
 
 COLOURED_PLACES = 6
 DAYS_SHOWN = 14
@@ -19,8 +20,8 @@ HOUR = pd.Timedelta("1h")
 
 
 def typical_person(stays: pd.DataFrame) -> object:
-    """Someone who moves a good deal, without being an extreme: the upper quartile by number of stays."""
-    counts = stays.groupby("user", observed=True).size().sort_values(kind="stable")
+    """Someone who moves a good deal, without being an extreme: the upper quartile by number of moves."""
+    counts = place_sequences(stays).groupby("user", observed=True).size().sort_values(kind="stable")
     return counts.index[3 * len(counts) // 4]
 
 

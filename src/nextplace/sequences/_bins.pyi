@@ -12,5 +12,5 @@ def fill_bins(
     bin_ends: NDArray[np.int64],
     first_bin: NDArray[np.int64],
     bin_offsets: NDArray[np.int64],
-    winners: NDArray[np.int32],
+    winners: NDArray[np.int64],
 ) -> None: ...

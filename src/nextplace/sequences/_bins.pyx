@@ -16,7 +16,7 @@ def fill_bins(
     const int64_t[::1] bin_ends,
     const int64_t[::1] first_bin,
     const int64_t[::1] bin_offsets,
-    int32_t[::1] winners,
+    int64_t[::1] winners,
 ):
     """Write person `i`'s bins, from `first_bin[i]` on, to `winners[bin_offsets[i]:bin_offsets[i + 1]]`; -1 is a gap.
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from nextplace.errors import InputError
 from nextplace.parallel import map_blocks
 from nextplace.sequences import _bins
 from nextplace.sequences.visits import number_places, order_visits
-from nextplace.stays.clock import local_clock
+from nextplace.stays.clock import Clock, local_clock
 from nextplace.stays.columns import Duration, spans
 from nextplace.stays.timelines import raw
 
@@ -44,29 +45,36 @@ def bin_sequences(
         `user`, `time` (the start of the bin) and `place`, which is missing in a gap. Labels keep their types, so
         categorical ones keep a large result small.
     """
-    place, labels = number_places(stays)
     start, end = spans(stays)
     clock = local_clock(start, end, width, days)
+    users, first_bin, stop_bin, places = _binned_places(stays, start, end, clock, whole_days)
+    user = users.repeat(stop_bin - first_bin)
+    time = pd.DatetimeIndex(_join_slices(clock.starts, first_bin, stop_bin), dtype=start.dtype, copy=False)
+    return pd.DataFrame({"user": user, "time": time, "place": places}, copy=False)
+
+
+def _binned_places(
+    stays: pd.DataFrame, start: pd.DatetimeIndex, end: pd.DatetimeIndex, clock: Clock, whole_days: bool
+) -> tuple[pd.Index, NDArray[np.int64], NDArray[np.int64], ExtensionArray]:
+    """The people, the range of each one's bins, and the places. Its temporaries go before the other columns come."""
+    place, labels = number_places(stays)
     people = order_visits(stays["user"], start, end, place)
     times = raw(start), raw(end)
     first_bin, stop_bin = clock.extents(people, *times, whole_days)
     offsets = np.concatenate([[0], np.cumsum(stop_bin - first_bin)])
     if offsets[-1] > MAX_BINS:
         raise InputError(f"These sequences would hold {offsets[-1]:,} bins; use wider bins or fewer people at a time.")
-    winners = np.empty(offsets[-1], np.int32)
+    winners = np.empty(offsets[-1], np.int64)
     inputs = people.rows, *times, place, len(labels), clock.starts, clock.ends
 
     def fill(first: int, stop: int) -> None:
         _bins.fill_bins(people.offsets[first : stop + 1], *inputs, first_bin[first:], offsets[first:], winners)
 
     map_blocks(fill, offsets)
-    places = _with_room_for_gaps(labels).take(winners, allow_fill=True)
-    users = people.users.repeat(np.diff(offsets))
-    time = pd.DatetimeIndex(_join_slices(clock.starts, first_bin, stop_bin), dtype=start.dtype, copy=False)
-    return pd.DataFrame({"user": users, "time": time, "place": places}, copy=False)
+    return people.users, first_bin, stop_bin, _with_room_for_gaps(labels).take(winners, allow_fill=True)
 
 
-def _with_room_for_gaps(labels: pd.Index) -> pd.api.extensions.ExtensionArray:
+def _with_room_for_gaps(labels: pd.Index) -> ExtensionArray:
     """Whole numbers become nullable, since as floats they would print differently and large ones would collide."""
     is_plain_integer = isinstance(labels.dtype, np.dtype) and labels.dtype.kind in "iub"
     return pd.array(labels.to_numpy()) if is_plain_integer else labels.array

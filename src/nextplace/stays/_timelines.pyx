@@ -4,6 +4,9 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy
 
+cdef extern from *:
+    void __builtin_prefetch(const void*) noexcept nogil
+
 cdef enum:
     FEW = 24
 
@@ -93,8 +96,11 @@ cdef int sort_person(int64_t* rows, int64_t n, const int64_t* time) except -1 no
 
 def sort_by_time(const int64_t[::1] offsets, int64_t[::1] rows, const int64_t[::1] time):
     """Sort each person's `rows` by `time`, in place. Equal times keep their order."""
-    cdef int64_t person
+    cdef int64_t person, at
     with nogil:
         for person in range(offsets.shape[0] - 1):
+            # Short timelines are sorted sooner than their scattered times arrive, so ask for the next one's now.
+            for at in range(offsets[person + 1], min(offsets[person + 1] + FEW, offsets[offsets.shape[0] - 1])):
+                __builtin_prefetch(&time[rows[at]])
             if offsets[person + 1] - offsets[person] > 1:
                 sort_person(&rows[offsets[person]], offsets[person + 1] - offsets[person], &time[0])

@@ -8,13 +8,6 @@ from nextplace import geo
 from nextplace.stays.regions import stay_regions
 
 
-def place_centres(stays: pd.DataFrame) -> pd.DataFrame:
-    """For each stay, the `lat` and `lon` of its place: the spherical mean of that place's stays."""
-    place = stays.groupby(["user", "place"], observed=True, sort=False).ngroup().to_numpy()
-    lat, lon = geo.spherical_mean(stays["lat"], stays["lon"], place)
-    return pd.DataFrame({"lat": lat[place], "lon": lon[place]}, stays.index)
-
-
 def chaining(stays: pd.DataFrame, eps_m: Iterable[float]) -> pd.DataFrame:
     """A row for each of `eps_m` and each user.
 
@@ -24,8 +17,9 @@ def chaining(stays: pd.DataFrame, eps_m: Iterable[float]) -> pd.DataFrame:
     tables, located = {}, stays.dropna(subset=["lat", "lon"])
     for eps in eps_m:
         placed = stay_regions(located, eps)
-        centres = place_centres(placed)
-        placed["reach_m"] = geo.distance_m(placed["lat"], placed["lon"], centres["lat"], centres["lon"])
+        place = placed.groupby(["user", "place"], observed=True).ngroup().to_numpy()
+        lat, lon = geo.spherical_mean(placed["lat"], placed["lon"], place)
+        placed["reach_m"] = geo.distance_m(placed["lat"], placed["lon"], lat[place], lon[place])
         places = placed.groupby(["user", "place"], observed=True)["reach_m"].agg(["size", "max"]).groupby("user")
         tables[float(eps)] = pd.DataFrame(
             {

@@ -11,16 +11,17 @@ from nextplace import geo
 from nextplace.errors import InputError
 from nextplace.stays import _coverage
 from nextplace.stays.clock import local_clock
-from nextplace.stays.columns import Duration, are_visits, coordinates, spans, ticks
+from nextplace.stays.columns import are_visits, coordinates, spans, ticks
 from nextplace.stays.timelines import Timelines, raw, timelines
 
 SAME_SPOT_M = 300
-SHORT_SILENCE: Duration = "1h"
+SHORTEST_SILENCE = pd.Timedelta("1h")
+LONGEST_JOURNEY = pd.Timedelta("2h")
 
 NO_ROWS = "no usable fix"
 TOO_SHORT = "fewer than {min_days:g} days (min_days)"
 TOO_SPARSE = "{max_q:.0%} or more of the hours are empty (max_q)"
-ONLY_MOVING = ", but the phone seems to log only while moving: raise max_q to keep this person, and max_gap to bridge the silences"
+ONLY_MOVING = ", but the phone seems to log only while moving: raise max_q, and max_gap to bridge the silences"
 
 
 def coverage(
@@ -79,9 +80,9 @@ def coverage(
 def _logs_only_while_moving(
     people: Timelines, times: pd.DatetimeIndex, lat: geo.Floats, lon: geo.Floats
 ) -> NDArray[np.bool_]:
-    """Whether most silences end where they began, while the fixes just before them were on the move."""
-    time, hour = raw(times)[people.rows], ticks(pd.Timedelta(SHORT_SILENCE), times)
-    before = np.flatnonzero(np.diff(time) > hour)
+    """Whether most silences end where they began, and follow a short run of fixes that were on the move."""
+    time = raw(times)[people.rows]
+    before = np.flatnonzero(np.diff(time) > ticks(SHORTEST_SILENCE, times))
     person = people.person_at(before)
     is_own = before + 1 < people.offsets[person + 1]
     before, person = before[is_own], person[is_own]
@@ -95,7 +96,7 @@ def _logs_only_while_moving(
     fits = (
         is_near(before + 1)
         & ~(is_near(began) & is_near((began + before) // 2))
-        & (time[before] - time[began] < 2 * hour)
+        & (time[before] - time[began] < ticks(LONGEST_JOURNEY, times))
     )
     n_people = len(people.users)
     return np.bincount(person, fits, n_people) > np.bincount(person, minlength=n_people) / 2

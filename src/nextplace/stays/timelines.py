@@ -1,5 +1,6 @@
 """Each person's rows in time order, found without moving the frame."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,18 +44,14 @@ def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelin
 
     Rows with equal times keep their order, and rows with no time are left out. Takes linear time.
     """
-    # Most files keep a person's rows together, and comparing neighbours costs far less than hashing every id.
-    ids = user.array
-    if n_missing := int(ids.isna().sum()):
-        raise InputError(f"Column 'user' is empty in {n_missing:,} of the rows.")
-    opens_run = np.ones(len(ids) + 1, bool)
-    opens_run[1:-1] = ids[1:] != ids[:-1]
-    run_bounds = np.flatnonzero(opens_run)
-    run_person, users = pd.factorize(user.iloc[run_bounds[:-1]], sort=True)
+    run_bounds = _run_bounds(user)
+    run_person, users = pd.factorize(user if len(run_bounds) > len(user) else user.iloc[run_bounds[:-1]], sort=True)
+    if run_person.min(initial=0) < 0:
+        raise InputError(f"Column 'user' is empty in {user.isna().sum():,} of the rows.")
 
     offsets = np.zeros(len(users) + 1, np.int64)
     offsets[1:] = np.bincount(run_person, np.diff(run_bounds), len(users)).cumsum()
-    rows = np.empty(len(ids), np.int64)
+    rows = np.empty(len(user), np.int64)
     _timelines.group_runs(run_bounds, run_person, offsets.copy(), rows)
     people = Timelines(users.rename("user"), offsets, rows)
     if times is None:
@@ -67,3 +64,13 @@ def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelin
 def end_to_end(person: NDArray[np.int64], times: pd.Series) -> NDArray[np.int64]:
     """Seconds on one axis that holds the people's timelines one after another, so that one search serves them all."""
     return person.astype(np.int64) * PERSON_SPAN_S + raw(pd.DatetimeIndex(times).as_unit("s"))
+
+
+def _run_bounds(user: pd.Series) -> NDArray[np.int64]:
+    """Where runs of one id begin, then the length. Most files keep a person's rows together, and comparing neighbours
+    costs far less than hashing every id. Where runs are short, each row counts as one."""
+    ids = np.asarray(user) if isinstance(user.dtype, np.dtype) else user.array
+    opens = np.ones(len(ids) + 1, bool)
+    with suppress(TypeError, ValueError):  # Only a missing id cannot be compared, and the caller reports that.
+        opens[1:-1] = ids[1:] != ids[:-1]
+    return np.flatnonzero(opens) if np.count_nonzero(opens) < len(ids) // 2 else np.arange(len(ids) + 1)
