@@ -85,8 +85,12 @@ for name, words in budgets.describe().items():
 # %% [markdown]
 # The `paper` preset follows {cite:t}`smolak2022`. It chooses among 500 to 2,000 trees, and among 25 networks with layers
 # of 128 to 2,048 units, by five folds of the training windows. Each network trains on from one fold to the next, so it
-# has already seen most of its validation data. That flatters the validation, but never touches the test. The search is
-# what costs: see the [performance page](../book/performance.md).
+# has already seen most of its validation data. That flatters the validation, but never touches the test.
+#
+# The search is dear. On one core of an AMD EPYC, a real sequence of just 60 symbols took 3 s for the forest, and 153 s
+# and 4.2 GB for the networks. Of that, 63 s went on training steps, which grow in proportion to the length. By
+# extrapolation, two months of hourly bins need about half an hour a person, and nine configurations of 40 such people
+# about a week of processor time. The `quick` preset fixes one small size for each in advance.
 #
 # To add a predictor, say how it answers and put it in the list below. It is shown the past one symbol at a time, so it
 # cannot see the future by mistake, and it appears in every table of this chapter.

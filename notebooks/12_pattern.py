@@ -23,6 +23,7 @@ from nextplace.figures import pattern as plots
 from nextplace.predictors import comparison, pattern_report
 from nextplace.predictors.budget import budget
 from nextplace.predictors.pattern_explanation import explain
+from nextplace.sequences.split import MIN_LENGTH
 from nextplace.statistics.bootstrap import interval_table, quoted, wide
 from nextplace.study.chapter import open_study
 
@@ -81,23 +82,30 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # than 40% of its steps, the first question is skipped and staying is one more destination.
 #
 # The design and the starting weights come from simulated people, synthetic sequences, and StudentLife's even-numbered
-# people {cite:p}`wang2014`, so those students are no test of it.
+# people {cite:p}`wang2014`, so those students are no test of it. Nor, quite, are the built-in people: they are new, but
+# come from the same simulator.
 #
 # ## One prediction, explained
 #
-# `explain` takes any test target. We pick a move that `pattern` foresaw, if there is one, in the hourly bins of a
-# simulated person.
+# `explain` takes any test target. We pick a move that `pattern` foresaw, if there is one, in one person's hourly bins. The
+# person is simulated unless the study allows individuals to be shown, and places are numbered in order of appearance.
 
 # %%
-person = nxp.bin_sequences(nxp.stay_regions(nxp.stay_points(nxp.simulate_people(1, seed=settings.seed).traces)))
-person["place"] = "place " + person["place"].astype("string")
+hourly = [frame for name, frame in study.sequences().items() if study.show_individuals and name.startswith("1 h")]
+made_up = not hourly or not hourly[0].groupby("user")["place"].count().ge(MIN_LENGTH).any()
+if made_up:
+    hourly = [nxp.bin_sequences(nxp.stay_regions(nxp.stay_points(nxp.simulate_people(3, seed=settings.seed).traces)))]
+observed = hourly[0].dropna(subset="place")
+person = observed[observed["user"] == observed["user"].mode()[0]]
+person["place"] = [f"place {number + 1}" for number in pd.factorize(person["place"])[0]]
+
 guesses = nxp.predictions(person, "pattern").reset_index()
 foreseen = (guesses["move"] == "return") & (guesses["guess"] == guesses["truth"])
 why = explain(person, user=person["user"].iloc[0], target=int(foreseen.argmax()))
 
 # %% tags=["hide-input"]
 study.say(
-    f"It is {why.time:%A at %H:%M}, and the simulated person was last seen at {why.current}. The predictor puts the "
+    f"It is {why.time:%A at %H:%M}, and the person was last seen at {why.current}. The predictor puts the "
     f"chance of a move at {why.leave_probability:.0%} and guesses {why.guess}, with a probability of "
     f"{why.probabilities.iloc[0]:.0%}. The truth is {why.truth}."
 )
@@ -105,14 +113,14 @@ study.figure(
     plots.reasons(why),
     "All the points behind one prediction. They add up to the exponents of the model's two formulas.",
     "Two bar charts: the points for leaving, and the points for three destinations, by kind of evidence.",
-    simulated=True,
+    simulated=made_up or study.simulated,
 )
 best = why.matches[why.matches["place"] == why.guess].drop_duplicates("evidence")
 table = pd.DataFrame(
     {
         "evidence": best["evidence"],
         "vote": best["vote"],
-        "when": best["time"].dt.strftime("%a %d %b, %H:%M"),
+        "when": [f"{time:%a %H:%M}, {(why.time - time).days} days before" for time in best["time"]],
         "came from": best["came_from"].map(" → ".join).str.replace("place ", ""),
         "shared with now": [" ".join(p or "·" for p in pattern).replace("place ", "") for pattern in best["pattern"]],
     }
@@ -121,7 +129,7 @@ study.table(
     table,
     f"For each kind of evidence, the past move that voted most strongly for {why.guess}. The last column is the ten "
     "bins before that move, with a dot where they differ from the last ten.",
-    simulated=True,
+    simulated=made_up or study.simulated,
 )
 
 # %% [markdown]
@@ -183,7 +191,7 @@ study.table(aims, "The aims for accuracy, and the lead of pattern in the hardest
 nearest = overall.loc[rivals].sort_values("lead").iloc[0]
 study.say(
     f"On these people it meets {aims['met'].sum()} of the {len(aims)} aims that can be tested. Over all configurations "
-    f"its strongest rival is {nearest.name}, and the difference is {quoted(nearest, 'lead', '+.3f')}."
+    f"its strongest rival is {nearest.name}, over which its lead is {quoted(nearest, 'lead', '.3f')}."
 )
 
 # %% [markdown]
@@ -206,8 +214,10 @@ study.table(
 )
 effects = -overall.loc[list(pattern_report.VARIANTS), "lead"] * 100
 study.say(
-    "Averaged over the configurations, learning on changes accuracy by {:+.1f} points, losing the clock by {:+.1f}, "
-    "losing recent visits by {:+.1f}, and losing personal weights by {:+.1f}.".format(*effects).replace("by -", "by −")
+    "Averaged over the configurations, learning on changes accuracy by {:+z.1f} points, losing the clock by {:+z.1f}, "
+    "losing recent visits by {:+z.1f}, and losing personal weights by {:+z.1f}.".format(*effects).replace(
+        "by -", "by −"
+    )
 )
 
 # %% [markdown]
@@ -234,7 +244,7 @@ study.say(
 #
 # - Splitting "whether" from "where" lets one model face time bins, where staying is nearly everything, and next places,
 #   where it never happens.
-# - One person's few hundred moves cannot teach a forest or a network what a clock is, or that the last place matters
-#   most. Building that in leaves only a few dozen weights to learn.
+# - A forest or a network must learn everything from one person's few hundred moves. Building in what people share
+#   leaves about thirty weights to adjust.
 # - Points explain the prediction, not the person. The kinds of evidence overlap, so a small or negative weight may only
 #   mean that another kind has said the same thing.

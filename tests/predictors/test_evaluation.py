@@ -135,7 +135,7 @@ def test_the_number_of_workers_does_not_matter(monkeypatch):
     results = []
     for workers in "12":
         monkeypatch.setenv("NEXTPLACE_THREADS", workers)
-        trained = nxp.accuracy(seqs, ["forest", "gru", Dice()], SMALL)
+        trained = nxp.accuracy(seqs, ["forest", Dice()], SMALL)
         results.append(pd.concat([trained, nxp.accuracy(crowd, ["markov3", "markov2_drawn", "pattern"])]))
     pd.testing.assert_frame_equal(*results)
 

@@ -28,7 +28,7 @@ def test_it_beats_the_counting_predictors(kinds, kind):
 
 def test_it_learns_a_weekly_timetable_only_from_the_clock():
     times = pd.date_range("2024-01-01", periods=24 * 7 * 12, freq="h", tz="America/New_York")
-    day_out = np.array(["office", "gym", "office", "lab", "club", "home", "home"])[times.dayofweek]
+    day_out = np.array(["office", "gym", "office", "lab", "club", "home", "home"])[times.day_of_week]
     seqs = pd.DataFrame({"user": 1, "time": times, "place": np.where(times.hour // 6 == 2, day_out, "home")})
     seqs = seqs[np.random.default_rng(0).random(len(seqs)) < 0.7]
     assert nxp.accuracy(seqs, "pattern").iat[0, 0] > 0.98

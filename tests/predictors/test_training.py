@@ -93,3 +93,8 @@ def test_the_fingerprint_follows_code_and_values(edit):
 
 def test_the_fingerprint_survives_a_new_kernel():
     assert fingerprint(own_predictor(OWN_CODE)) == fingerprint(own_predictor("\n\n" + OWN_CODE, file="cell-7"))
+
+
+def test_what_cannot_be_fingerprinted_is_named():
+    with pytest.raises(nxp.InputError, match="holds a generator"):
+        fingerprint(own_predictor(OWN_CODE.replace("scale=5", "scale=(n for n in [5])")))

@@ -35,10 +35,14 @@ class Budget:
     def describe(self) -> dict[str, str]:
         """The budget of the forest and of the GRU, in words."""
         trees, sizes = (" / ".join(f"{n:,}" for n in options) for options in (self.forest_trees, self.gru_sizes))
-        folds = "training continued across five folds" if self.gru_across_folds else "a random fifth for validation"
+        folds = (
+            "with training continued across five folds"
+            if self.gru_across_folds
+            else "validating on a random fifth of the training windows"
+        )
         return {
             "forest": f"{trees} trees" + (", chosen by five folds" if len(self.forest_trees) > 1 else ""),
-            "gru": f"embedding and recurrent layer of {sizes} units, up to {self.gru_epochs} epochs in batches of "
+            "gru": f"layers of {sizes} units, and trains for up to {self.gru_epochs} epochs in batches of "
             f"{BATCH} at a learning rate of {self.gru_learning_rate:g}, {folds}",
         }
 

@@ -94,7 +94,7 @@ class Cohort:
         """Each target's index in `MOVES`. A new place is one that is nowhere in the past, trained on or not."""
         return (self.truth != self.symbols[self.targets - 1]).astype(np.int8) + self.first_visits[self.targets]
 
-    def person(self, index: int) -> Person:
+    def person(self, index: int | np.integer) -> Person:
         own = slice(self.offsets[index], self.offsets[index + 1])
         return Person(self.symbols[own], self.times[own], int(self.n_train[index]), bool(self.binned[index]))
 

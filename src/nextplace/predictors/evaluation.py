@@ -19,7 +19,7 @@ from nextplace.sequences.population import Population, encode
 
 def accuracy(
     seqs: pd.DataFrame,
-    predictors: Iterable[str | Predictor] = NAMES,
+    predictors: str | Predictor | Iterable[str | Predictor] = NAMES,
     preset: str | Budget = "quick",
     seed: int = 0,
     cache: str | PathLike[str] | None = None,
@@ -58,7 +58,7 @@ def accuracy(
 
 def accuracy_details(
     seqs: pd.DataFrame,
-    predictors: Iterable[str | Predictor] = NAMES,
+    predictors: str | Predictor | Iterable[str | Predictor] = NAMES,
     preset: str | Budget = "quick",
     seed: int = 0,
     cache: str | PathLike[str] | None = None,

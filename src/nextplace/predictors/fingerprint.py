@@ -1,17 +1,20 @@
 """A digest of a predictor's settings and code, so that a stored result is never reused after either has changed."""
 
+import dis
 import hashlib
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
+from pickle import PicklingError
 from types import CodeType, FunctionType, MethodType, ModuleType
 
 import joblib
 
+from nextplace.errors import InputError
 from nextplace.predictors.base import Predictor
 
 LIBRARIES = ("numpy", "scikit-learn", "keras", "jax")
@@ -78,6 +81,8 @@ def _parts(value: object) -> list[object]:
             return [value.__func__, value.__self__]
         case property():
             return [value.fget]
+        case cached_property():
+            return [value.func]
         case partial():
             return [value.func, value.args, value.keywords]
         case dict():
@@ -85,16 +90,21 @@ def _parts(value: object) -> list[object]:
         case list() | tuple():
             return [type(value), *value]
         case set() | frozenset():
-            return sorted("".join(_describe(item, {})) for item in value)  # type: ignore[arg-type]
+            return [*sorted("".join(_describe(item, {})) for item in value)]
         case _ if hasattr(value, "__wrapped__"):
             return [value.__wrapped__]
         case _ if isinstance(value, Predictor) or not _library(type(value).__module__):
             return [type(value), value.__getstate__()]
-    return [joblib.hash(value)]
+    try:
+        return [joblib.hash(value)]
+    except (PicklingError, TypeError) as error:
+        raise InputError(
+            f"A predictor that holds a {type(value).__name__} cannot be cached: create it in `fit`."
+        ) from error
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)

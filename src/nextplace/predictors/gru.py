@@ -33,7 +33,7 @@ class GRU(WindowPredictor):
         across = self.budget.gru_across_folds
         folds = np.array_split(rows, FOLDS) if across else np.array_split(rng.permutation(rows), FOLDS)[:1]
         best_accuracy = -1.0
-        for sizes in product(self.budget.gru_sizes, repeat=2):
+        for sizes in product(self.budget.gru_sizes, self.budget.gru_sizes):
             network = network_for(train.n_places, *sizes, self.budget.gru_learning_rate)
             state, accuracies = network.start(rng), []
             for held_out in folds:

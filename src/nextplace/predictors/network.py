@@ -4,7 +4,7 @@ Importing this module imports Keras, which takes seconds.
 """
 
 import os
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ class Network:
         self._optimizer = keras.optimizers.Adam(learning_rate)
         self._optimizer.build(self._model.trainable_variables)
         self._step = jax.jit(self._descend)
-        self._predict = jax.jit(lambda *arguments: self._log_probabilities(*arguments, training=False)[0])
+        self._predict = jax.jit(partial(self._log_probabilities, training=False))
 
     def start(self, rng: np.random.Generator) -> State:
         """An untrained state. Everyone starts from the same weights, and has their own dropout."""
@@ -79,7 +79,7 @@ class Network:
         """A row for each window and a column for each training place. All other places share one spare embedding."""
         batches = _batches(np.minimum(windows, n_places))
         results = [self._predict(state.weights, state.dropout_seeds, batch, np.int32(n_places)) for batch in batches]
-        return np.concatenate([np.asarray(result)[:, :n_places] for result in results])[: len(windows)]
+        return np.concatenate([np.asarray(logs)[:, :n_places] for logs, _ in results])[: len(windows)]
 
     def _log_probabilities(self, weights: Any, seeds: Any, windows: Any, n_places: Any, training: bool) -> Any:
         logits, seeds = self._model.stateless_call(weights, seeds, windows, training=training)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nextplace.predictors.cohort import Person, make_cohort
 from nextplace.predictors.pattern import Pattern
@@ -52,7 +52,8 @@ def fit_prior(populations: Iterable[pd.DataFrame]) -> Prior:
 
 
 def _choices(person: Person) -> Iterator[tuple[tuple[str, int], Choices]]:
-    options, length = defaultdict(list), len(person.places)
+    options: dict[tuple[str, int], list[tuple[ArrayLike, ...]]] = defaultdict(list)
+    length = len(person.places)
     for share in FROZEN_AT:
         n_train, stop = int(share * length), int((share + HORIZON) * length)
         shortened = Person(person.places[:stop], person.times[:stop], n_train, person.binned)

@@ -55,7 +55,7 @@ def aims(leads: pd.DataFrame, overall: pd.DataFrame, rivals: Sequence[str]) -> p
     cases = {
         "the best mean accuracy": (everywhere, "lead", 0),
         "4 points ahead on the finest next places": (finest, "lead", NEXT_PLACE_LEAD),
-        "level with stay on time bins": (leads[(kinds == TIME_BINS) & (leads["against"] == "stay")], "lead", 0),
+        "no lower than stay on time bins": (leads[(kinds == TIME_BINS) & (leads["against"] == "stay")], "lead", 0),
         f"never significantly behind, given {MIN_PEOPLE} people": (
             leads[leads["people"] >= MIN_PEOPLE],
             "lead_high",

@@ -24,9 +24,10 @@ def train_each(predictor: Predictor, cohort: Cohort, seed: int, cache: Path | No
         person = cohort.person(index)
         if not predictor.uses_times:
             person = person._replace(times=np.broadcast_to(NO_TIME, len(person.places)), binned=False)
-        key = hashlib.sha256(f"{salt} {person.n_train}".encode() + person.places.tobytes() + person.times.tobytes())
-        people[key.hexdigest()] = person
-        owners[key.hexdigest()].append(index)
+        content = f"{salt} {person.n_train}".encode() + person.places.tobytes() + person.times.tobytes()
+        key = hashlib.sha256(content).hexdigest()
+        people[key] = person
+        owners[key].append(index)
 
     if cache:
         cache.mkdir(parents=True, exist_ok=True)

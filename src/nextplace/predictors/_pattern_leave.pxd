@@ -1,0 +1,37 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t
+
+from nextplace.predictors._pattern_common cimport Sequence, Weights
+
+cdef enum:  # The kinds of evidence, in the order of their names in pattern_weights.py.
+    BIAS, OVERALL, AT_PLACE, AT_HOUR, AT_PLACE_HOUR, AT_PLACE_WEEK, DURATION, DURATION_HERE, AFTER_GAP, USUALLY_HERE
+    N_LEAVE
+
+cdef struct Tally:
+    float steps
+    float leaves
+
+cdef struct Slots:
+    int duration
+    int gap
+    int hour
+    int week
+
+
+@cython.final
+cdef class Leave:
+    cdef const float[:, :, ::1] prior
+    cdef uint8_t[::1] memory
+    cdef Tally* tallies
+    cdef Sequence sequence
+    cdef Weights weights
+    cdef Slots slots
+    cdef float evidence[N_LEAVE]
+    cdef float chance, bin_h
+    cdef int32_t n_seen, stay_start, tallied
+
+    cdef void start(self, Sequence sequence, float bin_h) noexcept nogil
+    cdef Slots slots_of(self, Py_ssize_t t) noexcept nogil
+    cdef void ask(self, Py_ssize_t t) noexcept nogil
+    cdef void tally_stay(self, Py_ssize_t last) noexcept nogil
+    cdef void reveal(self, Py_ssize_t t, bint learn) noexcept nogil
