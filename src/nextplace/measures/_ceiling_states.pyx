@@ -9,8 +9,8 @@ import numpy as np
 cdef class Machine:
     """A hidden Markov model laid over one sequence. Every probability in it is a parameter times a fixed scale.
 
-    At position t, state k emits by row `rows[t, k]`: symbol x with `theta[cells[row, x]] * scales[row, x]`. Edge e leads
-    from state `edges[0, e]` to `edges[1, e]` with `theta[edges[2, e]] * edge_scales[e]`. With `jumps`, the last
+    At position t, state k emits by row `rows[t, k]`: symbol x with `theta[cells[row, x]] * scales[row, x]`. Edge e
+    leads from state `edges[0, e]` to `edges[1, e]` with `theta[edges[2, e]] * edge_scales[e]`. With `jumps`, the last
     parameter is the chance of a state drawn afresh. The parameters of each of the `groups` sum to 1.
     """
 
@@ -27,7 +27,8 @@ cdef class Machine:
         self.symbols, self.rows, self.cells, self.scales = symbols, rows, cells, scales
         self.edges, self.edge_scales, self.groups, self.jumps = edges, edge_scales, groups, jumps
         self.before, self.emitted = np.empty((len(symbols) + 1, rows.shape[1])), np.empty(rows.shape)
-        self.steps, self.chances, self.flow = np.empty(len(symbols)), np.empty(len(edge_scales)), np.empty(len(edge_scales))
+        self.steps = np.empty(len(symbols))
+        self.chances, self.flow = np.empty(len(edge_scales)), np.empty(len(edge_scales))
         self.behind, self.ahead = np.empty(rows.shape[1]), np.empty(rows.shape[1])
         self.totals, self.prior_totals = np.empty(len(groups)), np.empty(len(groups))
 
@@ -118,7 +119,8 @@ cdef class Machine:
         cdef double* after = &self.behind[0]
         cdef double* belief = &self.before[0, 0]
         cdef double* emitted = &self.emitted[0, 0]
-        cdef double total, product = 1, likelihood = 0, jump = self.jumps * theta[self.groups.shape[0] - 1] / n_states
+        cdef double total, product = 1, likelihood = 0
+        cdef double jump = self.jumps * theta[self.groups.shape[0] - 1] / n_states
         for e in range(n_edges):
             chances[e] = theta[self.edges[2, e]] * self.edge_scales[e]
         for k in range(n_states):

@@ -5,6 +5,8 @@ from libc.stdint cimport int32_t
 
 import numpy as np
 
+cdef Py_ssize_t SAFE_POWER = 24  # A higher power could overflow, so it is taken in logarithms.
+
 
 def tabulate(const Py_ssize_t[::1] rows, const Py_ssize_t[::1] symbols):
     """Number the distinct (row, symbol) pairs, called cells, row by row, in linear time.
@@ -70,7 +72,9 @@ def row_evidence(
     return result
 
 
-cdef inline double dirichlet(const Py_ssize_t* counts, const double* centre, Py_ssize_t size, double alpha) noexcept nogil:
+cdef inline double dirichlet(
+    const Py_ssize_t* counts, const double* centre, Py_ssize_t size, double alpha
+) noexcept nogil:
     """The Pólya urn as a running product, which is several times faster than log-gamma for small counts."""
     cdef double above = 1, below = 1, logarithm = 0, seen = alpha, step
     cdef Py_ssize_t cell, repeat
@@ -86,20 +90,22 @@ cdef inline double dirichlet(const Py_ssize_t* counts, const double* centre, Py_
     return logarithm + log(above / below)
 
 
-cdef inline double favourite(const Py_ssize_t* counts, const double* centre, Py_ssize_t size, double odds) noexcept nogil:
+cdef inline double favourite(
+    const Py_ssize_t* counts, const double* centre, Py_ssize_t size, double odds
+) noexcept nogil:
     """log Σ centre × (1 + odds / centre) ^ count over every symbol that could be the favourite."""
-    cdef double total = 1, logarithm = 0, gain, term
+    cdef double total = 1, logarithm, gain, term
     cdef Py_ssize_t cell, repeat
     for cell in range(size):
         gain = 1 + odds / centre[cell]
-        if counts[cell] < 24:
+        if counts[cell] < SAFE_POWER:
             term = centre[cell]
             for repeat in range(counts[cell]):
                 term *= gain
             total += term - centre[cell]
     logarithm = log(total)
     for cell in range(size):
-        if counts[cell] >= 24:  # The plain power could overflow.
+        if counts[cell] >= SAFE_POWER:
             gain = counts[cell] * log1p(odds / centre[cell])
             logarithm = log_sum(logarithm, log(centre[cell]) + gain + log1p(-exp(-gain)))
     return logarithm
@@ -109,9 +115,11 @@ cdef inline double log_sum(double a, double b) noexcept nogil:
     return max(a, b) + log1p(exp(-fabs(a - b)))
 
 
-def merge_children(const double[:, ::1] own, const double[:, ::1] children, const Py_ssize_t[::1] parents, double split):
-    """One step up a context tree: the evidence of each row if it is split, and averaged over stopping and splitting."""
-    if_split, averaged = np.zeros_like(own), np.zeros_like(own)
+def merge_children(
+    const double[:, ::1] own, const double[:, ::1] children, const Py_ssize_t[::1] parents, double split
+):
+    """One step up a context tree: each row's evidence if it is split, and averaged over stopping and splitting."""
+    if_split, averaged = np.zeros((2, own.shape[0], own.shape[1]))
     cdef double[:, ::1] below = if_split, mixed = averaged
     cdef double log_split = log(split), log_stop = log1p(-split)
     cdef Py_ssize_t row, k

@@ -5,7 +5,9 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 import numpy as np
 
 
-def support(const int32_t[::1] symbols, const int64_t[::1] offsets, const int64_t[::1] n_train, const int64_t[::1] weights):
+def support(
+    const int32_t[::1] symbols, const int64_t[::1] offsets, const int64_t[::1] n_train, const int64_t[::1] weights
+):
     """For each person's test symbols in turn, the weighted share of training positions that hold the same symbol.
 
     A position weighs `weights[pattern]`, where bit k of `pattern` says whether the symbols k + 1 steps before the two

@@ -1,9 +1,12 @@
 """The best accuracy that any predictor could reach from past symbols, by averaging over models of the sequence."""
 
 from itertools import pairwise
+from math import ceil
+from statistics import mode
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from nextplace.measures.ceiling_contexts import context_models, find_rhythm, recency_models, stay_or_move_model
 from nextplace.measures.ceiling_states import state_models
@@ -12,10 +15,11 @@ from nextplace.parallel import map_tasks
 from nextplace.sequences.population import encode
 from nextplace.sequences.split import MIN_LENGTH
 
+COLUMNS = {"estimate": "float64", "low": "float64", "high": "float64", "model": "str"}
 N_DRAWS = 40
 N_STRETCHES = 8
-MAX_PIECE = 20_000
-# Allowances for a process that no model describes, set on simulated sequences with their own model left out.
+MAX_PIECE = 20_000  # A longer sequence is judged in pieces, which bounds the memory of the hidden-state models.
+# Allowances for a process that no model describes, set on simulated sequences, some with their own model left out.
 # Overlooked structure can only raise the ceiling, so the allowance above is the larger.
 ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.28, 0.65
 # Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about a second.
@@ -44,14 +48,19 @@ def ceiling(seqs: pd.DataFrame) -> pd.DataFrame:
     -----
     Time is linear in the number of symbols. A result depends on nothing but the person's own pattern of repeats.
     """
+    return ceiling_details(seqs).drop(columns="model")
+
+
+def ceiling_details(seqs: pd.DataFrame) -> pd.DataFrame:
+    """The columns of `ceiling`, and `model`: the kind of model with the most evidence, such as "cycle" or "regimes"."""
     population = encode(seqs)
     scored = np.flatnonzero(population.lengths >= MIN_LENGTH)
     task_of = (population.lengths[scored] + PERSON_COST).cumsum() // TASK_COST
     bounds = [*np.unique(task_of, return_index=True)[1], len(scored)]
     tasks = [[population.sequence(person) for person in scored[first:stop]] for first, stop in pairwise(bounds)]
-    values = np.full((len(population), 3), np.nan)
-    values[scored] = np.reshape([row for rows in map_tasks(_ceilings, tasks, "ceiling") for row in rows], (-1, 3))
-    return pd.DataFrame(values, population.users, ["estimate", "low", "high"])
+    rows = [row for rows in map_tasks(_ceilings, tasks, "ceiling") for row in rows]
+    table = pd.DataFrame(rows, scored, list(COLUMNS)).astype(COLUMNS)
+    return table.reindex(range(len(population))).set_axis(population.users)
 
 
 def candidate_models(symbols: Indices) -> list[Model]:
@@ -73,16 +82,23 @@ def posterior_draws(models: list[Model]) -> Floats:
     return draws - draws.mean() + best.mean()
 
 
-def _ceilings(sequences: list[np.ndarray]) -> list[Floats]:
+def _ceilings(sequences: list[NDArray[np.int32]]) -> list[tuple[float, float, float, str]]:
     return [_ceiling(sequence) for sequence in sequences]
 
 
-def _ceiling(sequence: np.ndarray) -> Floats:
-    # Pieces keep the memory of the hidden-state models bounded.
-    pieces = [pd.factorize(piece)[0] for piece in np.array_split(sequence, -(-len(sequence) // MAX_PIECE))]
-    by_piece = [posterior_draws(candidate_models(piece)) if piece.any() else np.ones(N_DRAWS) for piece in pieces]
-    draws = np.mean(by_piece, axis=0)
-    estimate, (low, high), scale = draws.mean(), np.quantile(draws, [0.05, 0.95]), len(pieces[0]) ** (-1 / 3)
+def _ceiling(sequence: NDArray[np.int32]) -> tuple[float, float, float, str]:
+    pieces = np.array_split(sequence, ceil(len(sequence) / MAX_PIECE))
+    by_piece, names = zip(*map(_posterior, pieces), strict=True)
+    draws, scale = np.mean(by_piece, axis=0), len(pieces[0]) ** (-1 / 3)
+    estimate, (low, high) = min(draws.mean(), 1), np.quantile(draws, [0.05, 0.95])
     below = np.hypot(estimate - low, ALLOWANCE_BELOW * scale)
-    above = np.hypot(high - estimate, ALLOWANCE_ABOVE * scale * np.sqrt(np.clip(2 - 2 * estimate, 0, 1)))
-    return np.clip([estimate, estimate - below, estimate + above], 0, 1)
+    above = np.hypot(high - estimate, ALLOWANCE_ABOVE * scale * np.sqrt(min(2 - 2 * estimate, 1)))
+    return estimate, max(estimate - below, 0), min(estimate + above, 1), mode(names)
+
+
+def _posterior(piece: NDArray[np.int32]) -> tuple[Floats, str]:
+    symbols = pd.factorize(piece)[0]
+    if not symbols.any():
+        return np.ones(N_DRAWS), "one place"
+    models = candidate_models(symbols)
+    return posterior_draws(models), max(models, key=lambda model: model.evidence).name

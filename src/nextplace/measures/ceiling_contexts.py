@@ -1,4 +1,7 @@
-"""Models in which the next symbol depends on a context that can be read off the past."""
+"""Models in which the next symbol depends on a context that can be read off the past.
+
+The small numbers added to an evidence are log prior weights, which put simple models first.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -27,13 +30,13 @@ from nextplace.measures.ceiling_tables import (
 
 MAX_ORDER = 7
 MAX_LAG = 1024
-ECHO_Z = 2.8
+ECHO_Z = 2.8  # The standard errors by which a lag must stand out.
 MAX_SINGLE_LAG, MAX_PAIRED_LAG = 8, 5
 MIN_REVISITS = 12  # With fewer returns to a context seen before, no prior could be told from another.
 
 
 class Rhythm(NamedTuple):
-    """The lags and the periods at which symbols recur most, the strongest first."""
+    """Where symbols recur most: the strongest `lag`, the lags that stand out from chance, and two `periods`."""
 
     lag: int
     echoes: list[int]
@@ -41,6 +44,8 @@ class Rhythm(NamedTuple):
 
 
 class Context(NamedTuple):
+    """A number for each position, shared by those whose next symbols are taken to follow one distribution."""
+
     name: str
     rows: Indices
     log_prior: float
@@ -59,6 +64,7 @@ def find_rhythm(symbols: Indices) -> Rhythm:
     pairs = (n - lags) * (lags > 0)
     matches = matches_by_lag(codes, codes, longest)
     excess = matches - pairs * matches.sum() / pairs.sum()
+    # A period is judged by the excess of matches at all its multiples.
     periods = np.arange(2, min(n // 2, longest) + 1)
     owner = periods.repeat(longest // periods)
     multiples = owner * (np.arange(len(owner)) - np.searchsorted(owner, owner) + 1)
@@ -81,7 +87,6 @@ def _strongest(scores: Floats, count: int) -> list[int]:
 
 def lagged(symbols: Indices, lag: int) -> Indices:
     """The symbol `lag` steps back. Each position too early to have one gets a context of its own."""
-    lag = min(lag, len(symbols))
     return np.concatenate([np.arange(lag), symbols[: len(symbols) - lag] + lag])
 
 
@@ -152,7 +157,8 @@ def stay_or_move_model(symbols: Indices, n_places: int, rhythm: Rhythm) -> Model
         best_move = rng.permutation(sample(destinations, size, rng))[:, visit.clip(max=len(moves) - 1)]
         return np.pad(np.maximum(stay, (1 - stay) * best_move), [(0, 0), (1, 0)], "edge")
 
-    evidence = log_mean(gate_weights) + log_mean(destination_weights) + 2 - np.log(n_places)
+    # Neither question accounts for the first symbol.
+    evidence = log_mean(gate_weights) + log_mean(destination_weights) - log(n_places) + 2
     return Model("stay or move", evidence, draw)
 
 

@@ -15,6 +15,7 @@ from nextplace.measures._ceiling_states import Machine
 from nextplace.measures.ceiling_contexts import Rhythm, span_prior
 from nextplace.measures.ceiling_tables import Floats, Indices, Model, log_mean
 
+# Limits that keep the fitting quick. A cell is one symbol in one context.
 MAX_PLACES = 256
 MAX_CELLS = 6000
 MAX_REGIME_CELLS = 600
@@ -37,7 +38,7 @@ class Part(NamedTuple):
     scales: Floats
     groups: Indices
     prior: Floats
-    start: Floats
+    start: Floats | Indices
     free: bool = False
     jumps: bool = False
 
@@ -99,8 +100,7 @@ def state_models(symbols: Indices, n_places: int, rhythm: Rhythm, to_beat: float
         if 3 <= period <= min(MAX_CYCLE, len(symbols) // 4):
             yield from _slipping_cycle(symbols, n_places, period, to_beat)
     if n_places <= MAX_CYCLE:
-        lasting = _clock(n_places, [0], [4, 1], [20, 2])
-        yield Fit(symbols, _misread(np.arange(n_places), len(symbols), n_places), lasting, to_beat).model("regimes", -1)
+        yield _noisy_stays(symbols, n_places, to_beat)
     if n_places <= MAX_NOISY_PLACES:
         yield _noisy_chain(symbols, pairs, to_beat)
 
@@ -128,6 +128,7 @@ def _regimes(
         added = np.bincount(cells[worst : worst + window], minlength=n_contexts * n_places)
         emissions = _tables(context[:, None] + n_contexts * np.arange(n_states), np.append(counts, added), n_places)
         fit = Fit(symbols, emissions, _clock(n_states, [0], [6, 0.5], [20, 1]), to_beat)
+        # Each ordering of the states is a posterior mode of its own, and the bound covers only one.
         yield fit.model("regimes", lgamma(n_states + 1) + log_prior)
         counts, chances = fit.counts[: fit.n_emissions], np.asarray(fit.machine.steps)
 
@@ -151,6 +152,12 @@ def _cluster(points: Floats) -> Indices:
         anchors.append(lengths.argmax())
         rest = rest - np.outer(rest @ rest[anchors[-1]], rest[anchors[-1]]) / lengths[anchors[-1]]
     return np.linalg.solve(points[anchors].T, points.T).argmax(axis=0)
+
+
+def _noisy_stays(symbols: Indices, n_places: int, to_beat: float) -> Model:
+    """A regime for each place, in which that place is seen more often than the others."""
+    emissions = _misread(np.arange(n_places), len(symbols), n_places)
+    return Fit(symbols, emissions, _clock(n_places, [0], [4, 1], [20, 2]), to_beat).model("regimes", -1)
 
 
 def _noisy_chain(symbols: Indices, pairs: Indices, to_beat: float) -> Model:
@@ -198,7 +205,7 @@ def _copies(
         yield model
 
 
-def _tables(rows: Indices, start: Floats, n_places: int) -> Part:
+def _tables(rows: Indices, start: Floats | Indices, n_places: int) -> Part:
     """Emissions with a distribution of its own for each row."""
     cells = np.arange(len(start)).reshape(-1, n_places)
     return Part(rows, cells, np.ones(cells.shape), cells.ravel() // n_places, np.full(len(start), 0.3), start, True)

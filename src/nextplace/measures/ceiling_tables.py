@@ -100,6 +100,8 @@ class Table:
 
 
 class Cells(NamedTuple):
+    """A table's cells, row by row. A cell that is not `single` stands for many rare symbols."""
+
     rows: Indices
     starts: Indices
     counts: Floats

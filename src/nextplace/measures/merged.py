@@ -26,7 +26,7 @@ def merged_scores(population: Population) -> NDArray[np.float64]:
     offsets, n_train = population.offsets, train_length(population.lengths)
     n_test = population.lengths - n_train
 
-    def total_credit(first: int, stop: int) -> NDArray[np.floating]:
+    def total_credit(first: int, stop: int) -> NDArray[np.number]:
         shares = support(population.symbols, offsets[first : stop + 1], n_train[first:stop], WEIGHTS)
         return np.bincount(np.arange(stop - first).repeat(n_test[first:stop]), credit(shares), stop - first)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from nextplace.simulation.processes import LONG_RUN, Draw, chain, hidden_walk, pick, walk
+from nextplace.simulation.processes import LONG_RUN, Draw, chain, hidden_walk, pick, truth_of, walk
 
 
 def _blended_lags(length: int, rng: Generator) -> Draw:
@@ -11,16 +11,16 @@ def _blended_lags(length: int, rng: Generator) -> Draw:
     m = int(rng.integers(3, 8))
     table = 0.98 * rng.dirichlet(np.full(m, 0.25), m) + 0.02 / m
     contexts = np.indices((m, m, m)).reshape(3, -1)
-    symbols, best = chain(np.tensordot(rng.dirichlet(np.ones(3)), table[contexts], 1), length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = chain(np.tensordot(rng.dirichlet(np.ones(3)), table[contexts], 1), length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _sums(length: int, rng: Generator) -> Draw:
     """The sum of two of the last four symbols, or else noise. Neither of the two says anything alone."""
     m, p = int(rng.integers(2, 5)), rng.uniform(0.4, 0.9)
     sums = np.indices((m,) * 4).reshape(4, -1)[rng.choice(4, 2, replace=False)].sum(axis=0) % m
-    symbols, best = chain(p * np.eye(m)[sums] + (1 - p) / m, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = chain(p * np.eye(m)[sums] + (1 - p) / m, length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _automaton(length: int, rng: Generator) -> Draw:
@@ -28,8 +28,8 @@ def _automaton(length: int, rng: Generator) -> Draw:
     m, n_states = int(rng.integers(2, 7)), int(rng.integers(3, 9))
     successors = rng.integers(n_states, size=(n_states, m))
     successors[:, 0] = np.roll(np.arange(n_states), 1)
-    symbols, best = walk(successors, 0.9 * rng.dirichlet(np.full(m, 0.5), n_states) + 0.1 / m, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = walk(successors, 0.9 * rng.dirichlet(np.full(m, 0.5), n_states) + 0.1 / m, length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _errands(length: int, rng: Generator) -> Draw:
@@ -40,8 +40,8 @@ def _errands(length: int, rng: Generator) -> Draw:
     transitions[[0, *lasts]] = 0
     transitions[lasts, 0], transitions[0, lasts - sizes + 1] = 1, rng.dirichlet(np.full(len(sizes), 2))
     stops = np.append(0, rng.integers(1, m, lasts[-1]))
-    symbols, best = hidden_walk(transitions, (1 - slip) * np.eye(m)[stops] + slip / m, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = hidden_walk(transitions, (1 - slip) * np.eye(m)[stops] + slip / m, length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _drift(length: int, rng: Generator) -> Draw:
@@ -50,8 +50,8 @@ def _drift(length: int, rng: Generator) -> Draw:
     still = np.eye(2 * m)
     transitions = (1 - 2 * pace) * still + pace * (np.roll(still, 1, 1) + np.roll(still, -1, 1))
     emissions = np.exp(rng.uniform(1, 8) * np.cos(np.pi * (np.arange(2 * m)[:, None] - 2 * np.arange(m)) / m))
-    symbols, best = hidden_walk(transitions, emissions / emissions.sum(axis=1, keepdims=True), length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = hidden_walk(transitions, emissions / emissions.sum(axis=1, keepdims=True), length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _two_clocks(length: int, rng: Generator) -> Draw:
@@ -61,15 +61,17 @@ def _two_clocks(length: int, rng: Generator) -> Draw:
     first, second = (rng.dirichlet(np.full(m, 0.2), period)[steps % period] for period in periods)
     chances = share * first + (1 - share) * second
     symbols = pick(chances[np.arange(length) % len(steps)], rng)
-    return symbols, {"best_accuracy": chances.max(axis=1).mean(), "n_symbols": m}
+    return symbols, {**truth_of(chances), "n_symbols": m}
 
 
 def _interleaved(length: int, rng: Generator) -> Draw:
     """Two Markov chains over the same symbols that take turns."""
     m = int(rng.integers(3, 9))
-    runs = [chain(0.98 * rng.dirichlet(np.full(m, 0.3), m) + 0.02 / m, length, rng) for _ in range(2)]
-    symbols = np.column_stack([symbols for symbols, _ in runs]).ravel()[:length]
-    return symbols, {"best_accuracy": (runs[0][1] + runs[1][1]) / 2, "n_symbols": m}
+    (first, one), (second, other) = (
+        chain(0.98 * rng.dirichlet(np.full(m, 0.3), m) + 0.02 / m, length, rng) for _ in range(2)
+    )
+    truth = {name: (one[name] + other[name]) / 2 for name in one}
+    return np.column_stack([first, second]).ravel()[:length], {**truth, "n_symbols": m}
 
 
 def _recency(length: int, rng: Generator) -> Draw:
@@ -81,7 +83,7 @@ def _recency(length: int, rng: Generator) -> Draw:
         symbols[step] = symbols[step - back[step]]
     so_far = np.eye(m)[symbols].cumsum(axis=0)
     chances = p * (so_far[memory:] - so_far[:-memory]) / memory + (1 - p) * popularity
-    return symbols[-length:], {"best_accuracy": chances.max(axis=1).mean(), "n_symbols": m}
+    return symbols[-length:], {**truth_of(chances), "n_symbols": m}
 
 
 def _avoidance(length: int, rng: Generator) -> Draw:
@@ -89,8 +91,8 @@ def _avoidance(length: int, rng: Generator) -> Draw:
     m = int(rng.integers(4, 8))
     is_recent = np.eye(m)[np.indices((m, m, m)).reshape(3, -1)].any(axis=0)
     weights = rng.dirichlet(np.full(m, 2)) * np.where(is_recent, rng.uniform(0.05, 0.5), 1)
-    symbols, best = chain(weights / weights.sum(axis=1, keepdims=True), length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = chain(weights / weights.sum(axis=1, keepdims=True), length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _shifts(length: int, rng: Generator) -> Draw:
@@ -99,8 +101,8 @@ def _shifts(length: int, rng: Generator) -> Draw:
     change = 1 / rng.uniform(20, 80)
     transitions = np.kron(np.where(np.eye(2), 1 - change, change), np.roll(np.eye(period), 1, 1))
     emissions = p * np.eye(m)[rng.integers(m, size=2 * period)] + (1 - p) / m
-    symbols, best = hidden_walk(transitions, emissions, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = hidden_walk(transitions, emissions, length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _noisy_visits(length: int, rng: Generator) -> Draw:
@@ -108,8 +110,8 @@ def _noisy_visits(length: int, rng: Generator) -> Draw:
     m, advance, p = int(rng.integers(3, 9)), rng.uniform(0.3, 0.9), rng.uniform(0.7, 0.95)
     transitions = np.kron(np.eye(m), (1 - advance) * np.eye(3) + advance * np.eye(3, k=1))
     transitions[2::3, ::3] = advance * (0.95 * rng.dirichlet(np.full(m, 0.5), m) + 0.05 / m)
-    symbols, best = hidden_walk(transitions, p * np.eye(m).repeat(3, axis=0) + (1 - p) / m, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = hidden_walk(transitions, p * np.eye(m).repeat(3, axis=0) + (1 - p) / m, length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _momentum(length: int, rng: Generator) -> Draw:
@@ -118,15 +120,15 @@ def _momentum(length: int, rng: Generator) -> Draw:
     still = np.eye(2 * m)
     ahead, back = (pause * still + (1 - pause) * np.roll(still, way, 1) for way in (1, -1))
     transitions = np.block([[(1 - turn) * ahead, turn * back], [turn * ahead, (1 - turn) * back]])
-    symbols, best = hidden_walk(transitions, np.tile(np.eye(m).repeat(2, axis=0), (2, 1)), length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m}
+    symbols, truth = hidden_walk(transitions, np.tile(np.eye(m).repeat(2, axis=0), (2, 1)), length, rng)
+    return symbols, {**truth, "n_symbols": m}
 
 
 def _deck(length: int, rng: Generator) -> Draw:
     """Every place once, in a new order each round. Counting cards gives the best guess."""
     m = int(rng.integers(3, 9))
     symbols = rng.permuted(np.tile(np.arange(m), (length // m + 1, 1)), axis=1).ravel()[:length]
-    return symbols, {"best_accuracy": np.mean(1 / np.arange(1, m + 1)), "n_symbols": m}
+    return symbols, {**truth_of(np.tri(m) / np.arange(1, m + 1)[:, None]), "n_symbols": m}
 
 
 COMPOSITE_FAMILIES = {

@@ -13,12 +13,15 @@ from numpy.random import Generator
 
 from nextplace.errors import InputError
 from nextplace.simulation.composite import COMPOSITE_FAMILIES
-from nextplace.simulation.processes import Draw, Symbols, chain, hidden_walk, pick
+from nextplace.simulation.processes import Draw, Symbols, chain, hidden_walk, pick, truth_of
 from nextplace.simulation.unseen import UNSEEN_FAMILIES
 
 
 class Synthetic(NamedTuple):
-    """`sequences` has `user` and `place`; `truth`, indexed by user, has `best_accuracy`, `n` and the parameters."""
+    """`sequences` has `user` and `place`.
+
+    `truth` is indexed by user, and has `best_accuracy`, `entropy_bits` (a symbol), `n_symbols`, `n` and the parameters.
+    """
 
     sequences: pd.DataFrame
     truth: pd.DataFrame
@@ -34,8 +37,8 @@ def generate(family: str, n_sequences: int = 100, lengths: tuple[int, int] = (10
     """
     if family not in FAMILIES:
         raise InputError(f"There is no family {family!r}: choose from {', '.join(FAMILIES)}.")
-    if n_sequences < 1 or not 1 <= lengths[0] <= lengths[1]:
-        raise InputError("Ask for at least one sequence, with lengths (shortest, longest) of 1 or more.")
+    if n_sequences < 1 or seed < 0 or not 1 <= lengths[0] <= lengths[1]:
+        raise InputError("n_sequences and lengths (shortest, longest) must be 1 or more, and seed 0 or more.")
     sequences, truths = [], []
     for user in range(n_sequences):
         rng = np.random.default_rng([seed, zlib.crc32(family.encode()), user])
@@ -57,13 +60,13 @@ def sticky_chain(length: int, n_places: int, stay_probability: float, rng: Gener
 
 def _random(length: int, rng: Generator) -> Draw:
     m = int(rng.integers(2, 21))
-    return rng.integers(m, size=length), {"best_accuracy": 1 / m, "n_symbols": m}
+    return rng.integers(m, size=length), {**truth_of(np.full((1, m), 1 / m)), "n_symbols": m}
 
 
 def _markovian(length: int, rng: Generator) -> Draw:
     m, p = int(rng.integers(2, 21)), rng.uniform(0.1, 0.9)
     symbols = np.where(rng.random(length) < p, np.arange(length) % m, rng.integers(m, size=length))
-    return symbols, {"best_accuracy": p + (1 - p) / m, "n_symbols": m, "cycle_probability": p}
+    return symbols, {**truth_of(p * np.eye(1, m) + (1 - p) / m), "n_symbols": m, "cycle_probability": p}
 
 
 def _non_stationary(length: int, rng: Generator) -> Draw:
@@ -72,20 +75,21 @@ def _non_stationary(length: int, rng: Generator) -> Draw:
     weights /= weights.sum()
     emissions /= emissions.sum(axis=1, keepdims=True)
     symbols = pick(emissions[rng.choice(n_states, length, p=weights)], rng)
-    return symbols, {"best_accuracy": (weights @ emissions).max(), "n_symbols": m, "n_states": n_states}
+    return symbols, {**truth_of(weights[None] @ emissions), "n_symbols": m, "n_states": n_states}
 
 
 def _regimes(length: int, rng: Generator) -> Draw:
     m, n_states, dwell = int(rng.integers(2, 21)), int(rng.integers(2, 7)), rng.uniform(10, 60)
     transitions = np.where(np.eye(n_states), 1 - 1 / dwell, 1 / dwell / (n_states - 1))
     emissions = rng.dirichlet(np.full(m, rng.uniform(0.1, 0.6)), n_states)
-    symbols, best = hidden_walk(transitions, emissions, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m, "n_states": n_states, "mean_dwell": dwell}
+    symbols, truth = hidden_walk(transitions, emissions, length, rng)
+    return symbols, {**truth, "n_symbols": m, "n_states": n_states, "mean_dwell": dwell}
 
 
 def _sticky(length: int, rng: Generator) -> Draw:
     m, stay = int(rng.integers(2, 21)), rng.uniform(0.5, 0.95)
-    return sticky_chain(length, m, stay, rng), {"best_accuracy": stay, "n_symbols": m, "stay_probability": stay}
+    truth = truth_of(np.where(np.eye(1, m), stay, (1 - stay) / (m - 1)))
+    return sticky_chain(length, m, stay, rng), {**truth, "n_symbols": m, "stay_probability": stay}
 
 
 def _higher_order(length: int, rng: Generator) -> Draw:
@@ -93,18 +97,17 @@ def _higher_order(length: int, rng: Generator) -> Draw:
     m = int(rng.integers(2, 9 if order == 2 else 6))
     # A trace of noise keeps every context within reach, so that the long run is the same from any start.
     chances = 0.98 * rng.dirichlet(np.full(m, rng.uniform(0.1, 1)), m**order) + 0.02 / m
-    symbols, best = chain(chances, length, rng)
-    return symbols, {"best_accuracy": best, "n_symbols": m, "order": order}
+    symbols, truth = chain(chances, length, rng)
+    return symbols, {**truth, "n_symbols": m, "order": order}
 
 
-FAMILIES: dict[str, Callable[[int, Generator], Draw]] = {
+BASIC_FAMILIES: dict[str, Callable[[int, Generator], Draw]] = {
     "random": _random,
     "markovian": _markovian,
     "non-stationary": _non_stationary,
     "regimes": _regimes,
     "sticky": _sticky,
     "higher-order": _higher_order,
-    **COMPOSITE_FAMILIES,
-    **UNSEEN_FAMILIES,
 }
+FAMILIES = BASIC_FAMILIES | COMPOSITE_FAMILIES | UNSEEN_FAMILIES
 STUDY_FAMILIES = ("random", "markovian", "non-stationary", "regimes")

@@ -7,23 +7,36 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 Symbols = NDArray[np.int64]
-Probabilities = NDArray[np.float64]
-Draw = tuple[Symbols, dict[str, float]]
+Probabilities = NDArray[np.floating]
+Truth = dict[str, float]
+Draw = tuple[Symbols, Truth]
 
 LONG_RUN = 6000
 FILTER_RUNS, FILTER_STEPS, FILTER_WARM_UP = 128, 120, 40
 
 
-def chain(chances: Probabilities, length: int, rng: Generator) -> tuple[Symbols, float]:
+def truth_of(chances: Probabilities, share: Probabilities | None = None) -> Truth:
+    """The best accuracy and the entropy rate, if each row is what the past foretells for its `share` of the time."""
+    return {
+        "best_accuracy": float(np.average(chances.max(axis=1), weights=share)),
+        "entropy_bits": float(np.average(_entropy_bits(chances), weights=share)),
+    }
+
+
+def _entropy_bits(chances: Probabilities) -> Probabilities:
+    return -(chances * np.log2(np.where(chances > 0, chances, 1))).sum(axis=1)
+
+
+def chain(chances: Probabilities, length: int, rng: Generator) -> Draw:
     """Run a Markov chain of any order. Row `r` of `chances` is for the context that spells `r`, oldest first."""
     n_contexts, n_symbols = chances.shape
     return walk((np.arange(n_contexts)[:, None] * n_symbols + np.arange(n_symbols)) % n_contexts, chances, length, rng)
 
 
-def walk(successors: NDArray[np.int64], chances: Probabilities, length: int, rng: Generator) -> tuple[Symbols, float]:
+def walk(successors: NDArray[np.int64], chances: Probabilities, length: int, rng: Generator) -> Draw:
     """Run a machine that in state `s` emits `x` with `chances[s, x]` and moves to `successors[s, x]`.
 
-    Returns the symbols, and the best accuracy of a predictor that can tell the state from the past symbols.
+    The truth is that of a predictor that can tell the state from the past symbols.
     """
     n_states = len(chances)
     transitions = np.zeros((n_states, n_states))
@@ -34,7 +47,7 @@ def walk(successors: NDArray[np.int64], chances: Probabilities, length: int, rng
     for uniform in rng.random(length).tolist():
         symbols.append(bisect(thresholds[state], uniform))
         state = following[state][symbols[-1]]
-    return np.array(symbols), float(share @ chances.max(axis=1))
+    return np.array(symbols), truth_of(chances, share)
 
 
 def stationary(transitions: Probabilities) -> Probabilities:
@@ -44,25 +57,23 @@ def stationary(transitions: Probabilities) -> Probabilities:
     return share / share.sum()
 
 
-def hidden_walk(
-    transitions: Probabilities, emissions: Probabilities, length: int, rng: Generator
-) -> tuple[Symbols, float]:
-    """Run a hidden Markov model. Returns the symbols, and the accuracy of its Bayes filter on separate runs."""
+def hidden_walk(transitions: Probabilities, emissions: Probabilities, length: int, rng: Generator) -> Draw:
+    """Run a hidden Markov model. The truth is that of its Bayes filter, on separate runs."""
     n_states, share = len(transitions), stationary(transitions)
     states, _ = walk(np.tile(np.arange(n_states), (n_states, 1)), transitions, length, rng)
     symbols = pick(emissions[states], rng)
 
     state = rng.choice(n_states, FILTER_RUNS, p=share)
-    belief, hits, visits = np.tile(share, (FILTER_RUNS, 1)), np.zeros(n_states), np.zeros(n_states)
-    for step in range(FILTER_STEPS):
-        if step >= FILTER_WARM_UP:
-            hits += np.bincount(state, emissions[state, (belief @ emissions).argmax(axis=1)], n_states)
-            visits += np.bincount(state, minlength=n_states)
+    belief, states_seen, forecasts = np.tile(share, (FILTER_RUNS, 1)), [], []
+    for _ in range(FILTER_STEPS):
+        states_seen.append(state)
+        forecasts.append(belief @ emissions)
         belief = (belief * emissions.T[pick(emissions[state], rng)]) @ transitions
         belief /= belief.sum(axis=1, keepdims=True)
         state = pick(transitions[state], rng)
     # Weighting each state by its exact share removes most of the simulation's noise.
-    return symbols, float(np.average(hits / visits.clip(1), weights=share * (visits > 0)))
+    seen = np.concatenate(states_seen[FILTER_WARM_UP:])
+    return symbols, truth_of(np.concatenate(forecasts[FILTER_WARM_UP:]), share[seen] / np.bincount(seen)[seen])
 
 
 def pick(chances: Probabilities, rng: Generator) -> Symbols:

@@ -1,0 +1,35 @@
+"""The ceiling and the merged metric. No other tool has either, so there is no peer."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import nextplace as nxp
+from benchmarks.timing import Row, best_time
+from nextplace.simulation.generators import BASIC_FAMILIES, generate, sticky_chain
+
+
+def mixed(n_each: int, lengths: tuple[int, int]) -> pd.DataFrame:
+    frames = [generate(family, n_each, lengths, seed=7).sequences for family in BASIC_FAMILIES]
+    return pd.concat(frame.assign(user=frame["user"] + n_each * index) for index, frame in enumerate(frames))
+
+
+def sticky(n_people: int, length: int, n_places: int) -> pd.DataFrame:
+    places = sticky_chain(n_people * length, n_places, 0.9, np.random.default_rng(7))
+    return pd.DataFrame({"user": np.arange(n_people).repeat(length), "place": places})
+
+
+def rows() -> Iterator[Row]:
+    merged = partial(nxp.similarity, metrics=["merged"])
+    cases = [
+        ("Ceiling, 300 sequences of 100 to 500", nxp.ceiling, mixed(50, (100, 500))),
+        ("Ceiling, 30 sequences of 5,000", nxp.ceiling, mixed(5, (5000, 5000))),
+        ("Ceiling, one sequence of 100,000 with 5,000 places", nxp.ceiling, sticky(1, 100_000, 5000)),
+        ("Merged, 2,000 pairs of 578 x 142", merged, sticky(2000, 720, 25)),
+        ("Merged, three years of half-hour bins", merged, sticky(1, 52_560, 100)),
+    ]
+    for work, measure, sequences in cases:
+        seconds, table = best_time(partial(measure, sequences))
+        yield Row(work, seconds, note=f"{1000 * seconds / len(table):.3g} ms a sequence")

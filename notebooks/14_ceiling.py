@@ -1,0 +1,263 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # An honest ceiling
+#
+# The Fano limit of {cite:t}`song2010` is usually read as the best accuracy that a predictor could reach.
+# {cite:t}`smolak2022` show that predictors sometimes pass it, and leave nothing in its place. This chapter asks why
+# the limit goes wrong, estimates the best accuracy directly, and tests that estimate where the truth is known.
+#
+# The quantity wanted is the long-run accuracy of a predictor that knows the process, sees only past symbols, and
+# always names the likeliest:
+#
+# $$
+# C = \mathbb{E}\Bigl[\max_x P(x_t = x \mid x_{t-1}, x_{t-2}, \dots)\Bigr] .
+# $$ (ceiling)
+#
+# Where the process has a hidden state, this predictor must infer it. It is no oracle.
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from nextplace.figures import ceiling as plots
+from nextplace.measures.ceiling import ceiling_details
+from nextplace.measures.ceiling_trials import beside_predictors, trials
+from nextplace.simulation.composite import COMPOSITE_FAMILIES
+from nextplace.simulation.generators import BASIC_FAMILIES, FAMILIES
+from nextplace.simulation.unseen import UNSEEN_FAMILIES
+from nextplace.statistics.bootstrap import interval_table, quoted
+from nextplace.study.chapter import open_study
+
+study = open_study()
+settings = study.settings
+bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
+
+# %% [markdown]
+# ## Where the Fano limit goes wrong
+#
+# We draw sequences of 100 to 500 symbols from processes whose ceiling and entropy are both known. Six families are
+# basic: [the paper's three and lasting regimes](03_sequences.ipynb), *sticky* chains that tend to stay put, and
+# *higher-order* chains that depend on the last two or three symbols.
+
+# %%
+known = trials(list(FAMILIES), [(100, 500)], settings.trials, settings.seed)
+basic = known[known["family"].isin(list(BASIC_FAMILIES))]
+
+# %% [markdown]
+# With the true entropy $S$ and alphabet $m$ in hand, the error of the limit splits in two:
+#
+# $$
+# \Pi(\hat S, \hat m) - C = \underbrace{\Pi(S, m) - C}_{\text{the inequality}}
+# + \underbrace{\Pi(\hat S, \hat m) - \Pi(S, m)}_{\text{the estimate}} .
+# $$ (fano-error)
+#
+# The first part is never negative. It is zero only if one symbol always has the same chance and all others share the
+# rest equally, as in the random, Markovian and sticky families. Wherever some wrong guesses are less wrong than others,
+# entropy is saved without any gain in accuracy, and the limit is too high however long the sequence.
+#
+# The second part has either sign. In a few hundred symbols the Lempel-Ziv estimator finds too many matches in pure
+# noise, and near the largest entropy Fano's curve is vertical, so a small shortfall lifts the limit a long way. In a
+# noisy cycle it finds too few, since each stray symbol cuts a match although the cycle runs on. The entropy then comes
+# out too high, and the "limit" lies below what a predictor can do.
+
+# %% tags=["hide-input"]
+parts = interval_table(basic, "family", ["slack", "estimation", "fano_below"], **bootstrap)
+study.summary("fano_error_parts", parts)
+study.figure(
+    plots.fano_errors(basic),
+    "The two parts of the Fano limit's error. Boxes span the middle half of the sequences, and whiskers all of them.",
+    "Box plots of the two parts of the error for six families. The first is never negative; the second has both signs.",
+    simulated=True,
+)
+
+# %% tags=["remove-input"]
+loosest, highest, lowest = parts["slack"].idxmax(), parts["estimation"].idxmax(), parts["fano_below"].idxmax()
+study.say(
+    f"On these simulated sequences the inequality is loosest for “{loosest}”, by "
+    f"{quoted(parts.loc[loosest], 'slack')}. Estimating the entropy lifts the limit most for “{highest}”, by "
+    f"{quoted(parts.loc[highest], 'estimation')}. For “{lowest}” the limit lies below the truth in "
+    f"{parts.at[lowest, 'fano_below']:.0%} of the sequences."
+)
+
+# %% [markdown]
+# ## Estimating the ceiling
+#
+# If we knew the process, {eq}`ceiling` would be a sum. We do not, so we average over many. Each kind of model $M$ is
+# weighted by how well it would have foretold the sequence $x$, before seeing it, and gives processes $\theta$ from its
+# posterior:
+#
+# $$
+# p(C \mid x) = \sum_M p(M \mid x) \int p(C \mid \theta)\, p(\theta \mid x, M)\, d\theta,
+# \qquad p(M \mid x) \propto p(M) \int p(x \mid \theta)\, p(\theta \mid M)\, d\theta .
+# $$ (ceiling-posterior)
+#
+# The second integral, the marginal likelihood, charges each model for its freedom, so nothing needs to be held out. A
+# table of a hundred contexts can be the best account of a sequence long before any predictor could have learnt it.
+#
+# | Model | The next symbol depends on |
+# |---|---|
+# | independent | nothing; popularity may be even or heavy-tailed |
+# | chain | the last one to seven symbols, or a tree of contexts of varying length |
+# | lag, cycle | one or two cues: an earlier symbol, or the phase of a period found in the data |
+# | equal choices | a context that leaves a few equally likely options |
+# | recency | the order in which places were last seen |
+# | stay or move | whether to leave (by place, time spent or phase), then where to go (by the last places) |
+# | copies | the symbols at a few fixed lags, of which it may repeat one |
+# | regimes | a hidden state that lasts, and governs popularity, transitions or a routine |
+# | hidden chain, noisy chain | a hidden Markov chain of a few states, or a chain of places that are misread |
+# | slipping cycle | a routine whose clock may stall, skip or jump |
+#
+# For tables of contexts the marginal likelihood is a closed sum. The last four rows have hidden states; they are fitted
+# by expectation-maximisation, and enter with a lower bound. The estimate is the mean of $C$ over 40 processes, each
+# run along the sequence. Their 5% and 95% quantiles would be an interval if one of the models were right. In case none
+# is, each side is widened by an allowance that shrinks as $n^{-1/3}$. It is larger above, because structure that was
+# overlooked can only raise the ceiling. `nextplace.ceiling` returns the estimate and this 90% interval.
+#
+# ## Against the truth
+
+# %% tags=["hide-input"]
+study.figure(
+    plots.against_truth(basic),
+    "The ceiling, with its 90% interval, and the Fano limit, against the truth. A perfect estimate lies on the line.",
+    "Six scatter plots. The ceilings follow the diagonal, and the Fano limits mostly lie away from it.",
+    simulated=True,
+)
+
+# %% [markdown]
+# A method that holds a model of each test is bound to look good. So there are two more groups of families. The
+# *composite* ones mix several kinds of structure, and were in view while the method was developed; several of its
+# models were added because one of them failed. The *unseen* ones were written after it was fixed, and none is among
+# its models. They are the fair guide to new data. `nextplace.simulation` defines each in a few lines.
+
+# %% tags=["hide-input"]
+groups = {"basic": BASIC_FAMILIES, "composite": COMPOSITE_FAMILIES, "unseen": UNSEEN_FAMILIES}
+known["group"] = known["family"].map({family: group for group, families in groups.items() for family in families})
+measures = ["ceiling_error", "ceiling_bias", "coverage", "width", "fano_error"]
+by_family = interval_table(known, ["group", "family"], measures, **bootstrap)
+by_group = interval_table(known, "group", measures, **bootstrap)
+study.summary("ceiling_by_family", by_family)
+study.summary("ceiling_by_group", by_group)
+study.table(
+    by_family.drop(columns=by_family.filter(regex="^(ceiling_bias|width)_").columns),
+    f"Mean absolute error of the ceiling and of the Fano limit, the ceiling's bias, how often its 90% interval covers "
+    f"the truth, and its mean width. {settings.trials} sequences a family, of 100 to 500 symbols.",
+    simulated=True,
+)
+
+# %% tags=["remove-input"]
+for group, row in by_group.iterrows():
+    families = by_family.loc[group]
+    short = families.index[families["coverage"] < 0.85]
+    study.say(
+        f"Over the {len(families)} {group} families the ceiling is off by {quoted(row, 'ceiling_error', '.3f')} on "
+        f"average, and the Fano limit by {quoted(row, 'fano_error', '.3f')}. The intervals are {row['width']:.2f} wide "
+        f"and cover the truth {quoted(row, 'coverage', '.0%')} of the time"
+        + (f"; they fall below 85% for {', '.join(f'“{family}”' for family in short)}." if len(short) else ".")
+    )
+
+# %% [markdown]
+# More data should help an estimate. It cannot help a bound that is loose.
+
+# %%
+spans = [(n, n) for n in (100, 300, 1000, 5000)]
+by_length = trials(list(BASIC_FAMILIES), spans, max(settings.trials // 3, 2), settings.seed)
+
+# %% tags=["hide-input"]
+errors = interval_table(by_length, ["family", "n"], measures, **bootstrap)
+study.summary("ceiling_by_length", errors)
+study.figure(
+    plots.error_by_length(errors),
+    "Mean absolute error against the length of the sequence.",
+    "Two line charts of error against length, for the Fano limit and for the ceiling, with a line for each family.",
+    simulated=True,
+)
+
+# %% tags=["remove-input"]
+pooled = by_length.groupby("n")[measures].mean()
+first, last = pooled.iloc[0], pooled.iloc[-1]
+study.say(
+    f"From {first.name:,} to {last.name:,} symbols, the ceiling's error goes from {first['ceiling_error']:.3f} to "
+    f"{last['ceiling_error']:.3f} and the width of its interval from {first['width']:.2f} to {last['width']:.2f}. The "
+    f"Fano limit's error goes from {first['fano_error']:.3f} to {last['fano_error']:.3f}."
+)
+
+# %% [markdown]
+# ## The study's sequences
+#
+# Here there is no truth, but there is a check: the ceiling should not lie clearly below what predictors reach. It is
+# a loose check. A ceiling describes the whole sequence and an accuracy only its last fifth, which may be an easier or
+# harder time of life, and on a few dozen targets luck alone moves an accuracy by ten points. Sequences with one place
+# are left out.
+
+# %%
+keys = ["source", "configuration", "user"]
+scored = study.held_out(study.load("accuracy").query("source == 'mobility'")).dropna(subset=settings.predictors)
+scored = scored.merge(study.load("limits").query("n_places > 1")[[*keys, "pi_max"]], on=keys)
+study.require(len(scored), "Nobody has a sequence with two places and the 30 symbols that a ceiling needs.")
+sequences = study.sequences()
+ceilings = {}
+for configuration, users in scored.groupby("configuration", sort=False)["user"]:
+    frame = sequences[configuration].astype({"user": str})
+    ceilings[configuration] = ceiling_details(frame[frame["user"].isin(users)])
+people = scored.merge(pd.concat(ceilings, names=["configuration"]).reset_index(), on=["configuration", "user"])
+
+# %% tags=["hide-input"]
+table = beside_predictors(people, settings.predictors, **bootstrap)
+study.save("ceilings", people[["configuration", "user", "estimate", "low", "high", "model"]], csv=True)
+study.summary("ceiling", table)
+study.figure(
+    plots.beside_predictors(table),
+    "The accuracy of each configuration's best predictor, the ceiling and the Fano limit, with 95% intervals.",
+    "Three dots with intervals for each configuration: the best predictor, the ceiling and the Fano limit.",
+)
+study.table(
+    table.rename(columns=lambda name: name.replace("pi_max", "Fano limit").replace("above_high", "above interval")),
+    "Means over people. Headroom is the ceiling less the best predictor's accuracy; the last column is the share of "
+    "people whose accuracy on their test sequence lies above their interval.",
+)
+
+# %% tags=["remove-input"]
+roomiest, gap = table["headroom"].idxmax(), table["pi_max"] - table["ceiling"]
+study.say(
+    f"The ceiling is significantly above the best predictor in {(table['headroom_low'] > 0).sum()} of {len(table)} "
+    f"configurations, and significantly below it in {(table['headroom_high'] < 0).sum()}. The headroom is largest for "
+    f"“{roomiest}”, at {quoted(table.loc[roomiest], 'headroom')}. The Fano limit is farthest from the ceiling for "
+    f"“{gap.abs().idxmax()}”: {table.at[gap.abs().idxmax(), 'pi_max']:.2f} against "
+    f"{table.at[gap.abs().idxmax(), 'ceiling']:.2f}."
+)
+accounts = people["model"].value_counts(normalize=True).head(3)
+study.say(
+    "The model with the most evidence is "
+    + ", ".join(f"“{name}” for {share:.0%}" for name, share in accounts.items())
+    + " of the sequences."
+)
+
+# %% [markdown]
+# ## What it cannot see
+#
+# - **Structure that leaves no trace.** The digits of π have a ceiling of 1 and look like noise. So does any rule with
+#   more contexts than the sequence has symbols. No method can bound the ceiling from above without assumptions, and
+#   ours are the table of models: the ceiling is an estimate, never a proof.
+# - **Structure that no model holds.** It is then approximated by a simpler one, and the estimate comes out low. More
+#   data narrows the interval without removing that bias. Models with hidden states are tried only up to 256 places
+#   and, for free transitions, eight states; periods and lags only up to 1,024 steps.
+# - **Anything but past symbols.** A predictor that knows the clock, the calendar or a person's friends may pass it.
+#   Closing the gaps also breaks the daily cycle of time bins, for the ceiling and the predictors alike.
+# - **The cost of learning.** The ceiling belongs to a predictor that already knows the process. A real one must learn
+#   it from the same short sequence.
+#
+# ## Take-aways
+#
+# - The Fano limit answers a question about entropy. As a forecast of accuracy it is too high where mistakes are
+#   uneven or the sequence is short and noisy, and too low where noise hides a cycle.
+# - The best accuracy can be estimated directly, with an interval. Where the process is unlike every model, expect the
+#   estimate to be low, and the interval to cover less often than it claims.
+# - A wide gap between a predictor and the Fano limit is no evidence that a better predictor exists.

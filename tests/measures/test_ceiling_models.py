@@ -1,0 +1,89 @@
+"""The marginal likelihoods and the filter, against enumeration."""
+
+from itertools import product
+from math import lgamma
+
+import numpy as np
+import pytest
+
+from nextplace.measures._ceiling_states import Machine
+from nextplace.measures._ceiling_tables import matches_by_lag, recency_ranks, tabulate
+from nextplace.measures.ceiling_popularity import PSEUDO_COUNTS, Popularity
+from nextplace.measures.ceiling_tables import (
+    CONCENTRATIONS,
+    SPLIT_PROBABILITY,
+    STRENGTHS,
+    Centre,
+    Table,
+    context_tree,
+    equal_choices,
+)
+
+CHANCES = np.array([0.5, 0.3, 0.15, 0.05])
+
+
+def row_evidence(symbols):
+    counts = np.bincount(symbols, minlength=4)
+    dirichlet = [
+        lgamma(alpha) - lgamma(alpha + counts.sum()) + sum(map(lgamma, prior + counts)) - sum(map(lgamma, prior))
+        for alpha, prior in zip(CONCENTRATIONS, np.outer(CONCENTRATIONS, CHANCES), strict=True)
+    ]
+    favourite = [
+        np.logaddexp.reduce(np.log(CHANCES) + np.log(p * np.eye(4) + (1 - p) * CHANCES) @ counts) for p in STRENGTHS
+    ]
+    return np.array(dirichlet + favourite) - counts @ np.log(CHANCES)
+
+
+@pytest.mark.parametrize("n", [12, 100, 5000])
+def test_tables_and_trees(n):
+    rng = np.random.default_rng(n)
+    deep, symbols = np.arange(n) % 6, rng.choice(4, n, p=[0.05, 0.7, 0.2, 0.05])
+    levels = [Table(rows, symbols, Centre(CHANCES, 0)) for rows in (deep % 2, deep)]
+    whole = np.array([row_evidence(symbols[deep % 2 == row]) for row in range(2)])
+    split = np.array([row_evidence(symbols[deep == row]) for row in range(6)])
+    np.testing.assert_allclose(levels[1].row_evidence, split, atol=1e-7)
+    mixed = np.logaddexp(np.log1p(-SPLIT_PROBABILITY) + whole, np.log(SPLIT_PROBABILITY) + sum(split.reshape(3, 2, -1)))
+    np.testing.assert_allclose(context_tree(levels).by_prior, mixed.sum(axis=0), atol=1e-7)
+
+
+def test_evidence_sums_to_one_over_all_sequences():
+    everything, rows = np.array(list(product(range(3), repeat=5))), np.array([0, 1, 0, 1, 0])
+    assert sum(np.exp(equal_choices(rows, symbols, 3, 0).evidence) for symbols in everything) == pytest.approx(1)
+    totals = sum(np.exp(Popularity(symbols, 3).by_prior) for symbols in everything)
+    np.testing.assert_allclose(totals[: len(PSEUDO_COUNTS)], 1)
+    # Pitman-Yor priors keep some mass for a fourth symbol.
+    assert (totals[len(PSEUDO_COUNTS) :] < 1).all()
+    with_room = sum(np.exp(Popularity(np.array(symbols), 4).by_prior) for symbols in product(range(4), repeat=4))
+    np.testing.assert_allclose(with_room, 1)
+
+
+def test_small_kernels():
+    cells, rows, symbols = tabulate(np.array([1, 0, 1, 1]), np.array([5, 2, 3, 5]))
+    assert (cells.tolist(), rows.tolist(), symbols.tolist()) == ([1, 0, 2, 1], [0, 1, 1], [2, 5, 3])
+    assert recency_ranks(np.array([2, 2, 0, 2, 1]), np.arange(3)).tolist() == [2, 0, 1, 1, 2]
+    codes = np.array([0, 1, 0, 1, 1], np.int32)
+    assert matches_by_lag(codes, codes, 3).tolist() == [0, 1, 2, 1]
+
+
+def test_the_machine_matches_a_sum_over_paths():
+    symbols, n = np.array([0, 2, 2, 1, 0, 1]), 6
+    # Two states with three symbols each, then the chances to stay, to swap and to jump.
+    theta, groups = np.array([0.6, 0.3, 0.1, 0.2, 0.1, 0.7, 0.7, 0.1, 0.2]), np.repeat([0, 1, 2], 3)
+    edges = np.array([[0, 1, 0, 1], [0, 1, 1, 0], [6, 6, 7, 7]])
+    rows, cells = np.tile([0, 1], (n, 1)), np.arange(6).reshape(2, 3)
+    machine = Machine(symbols, rows, cells, np.ones((2, 3)), edges, np.ones(4), groups, True)
+
+    likelihood, expected = 0, np.zeros(9)
+    for path, jumps in product(product(range(2), repeat=n), product([False, True], repeat=n - 1)):
+        used = [*cells[path, symbols], *np.where(jumps, 8, 6 + np.abs(np.diff(path)))]
+        chance = theta[used].prod() / 2 ** (1 + sum(jumps))
+        likelihood += chance
+        expected += chance * np.bincount(used, minlength=9)
+    counts = theta.copy()
+    entropy = machine.improve(counts, np.zeros(9), 1, 0)
+    np.testing.assert_allclose(counts, expected / likelihood)
+    assert entropy + counts @ np.log(theta) == pytest.approx(np.log(likelihood))
+    # Two symbols of one kind under a flat prior on three kinds: 1/3 × 2/4.
+    assert machine.complete(2 * np.eye(9)[0], np.ones((1, 9))) == pytest.approx(np.log(1 / 6))
+    # After a 0 the belief is (0.75, 0.25), which the step turns into (0.65, 0.35).
+    assert machine.best_chances(theta[None].copy())[0, :2] == pytest.approx([0.4, 0.65 * 0.6 + 0.35 * 0.2])
