@@ -15,7 +15,6 @@ import numpy as np
 cdef enum:
     MAX_AGE = 64
     N_BANDS = 22
-    TUNED_SWEEPS = 3
 
 # Young visits are told apart bin by bin, since routines keep their lengths; older ones share bands.
 cdef int32_t[MAX_AGE + 1] BAND = np.digitize(np.arange(MAX_AGE + 1), [*range(2, 17), 18, 20, 24, 32, 44, MAX_AGE])
@@ -260,11 +259,10 @@ cdef class Sampler:
                     self.recount()
                     self.fit_pace(calm)
                 self.recount()
-                if sweep < TUNED_SWEEPS:
-                    self.tune(&self.place_strength)
-                    if self.moves.period > 1:
-                        self.tune(&self.moves.phase_strength)
-                    self.tune(&self.moves.origin_strength)
+                self.tune(&self.place_strength)
+                if self.moves.period > 1:
+                    self.tune(&self.moves.phase_strength)
+                self.tune(&self.moves.origin_strength)
                 for gap in range(lefts.shape[0]):
                     self.redraw(lefts[gap], rights[gap])
                 if sweep >= warm_up:

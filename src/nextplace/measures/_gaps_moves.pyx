@@ -9,17 +9,27 @@ from nextplace.measures._gaps_random cimport draw
 
 import numpy as np
 
-cdef double PRIOR_ARRIVALS = 0.1
+cdef const double PRIOR_ARRIVALS = 0.1
 
 
-cdef inline double appeal(Moves moves, Py_ssize_t phase, Py_ssize_t place, double own, double own_total) noexcept nogil:
-    """A place's share of arrivals, after taking `own` from its weighted arrivals and `own_total` from everyone's."""
-    cdef double weight = moves.weight[place]
-    cdef double share = (weight * (moves.arrivals[place] + PRIOR_ARRIVALS) - own) / (moves.total - own_total)
-    if moves.period == 1:
-        return share
-    return (weight * moves.phase_arrivals[phase, place] - own + moves.phase_strength * share) / (
-        moves.phase_total[phase] - own_total + moves.phase_strength
+cdef struct Blend:  # What an arrival at any time, and one in this phase, adds to a place's appeal.
+    double any_time
+    double in_phase
+
+
+cdef inline Blend blend(Moves moves, Py_ssize_t phase, double left_out) noexcept nogil:
+    cdef double in_phase = 1 / (moves.phase_total[phase] - left_out + moves.phase_strength) if moves.period > 1 else 0
+    cdef Blend parts
+    parts.any_time = (moves.phase_strength * in_phase if moves.period > 1 else 1) / (moves.total - left_out)
+    parts.in_phase = in_phase
+    return parts
+
+
+cdef inline double appeal(Moves moves, Blend parts, Py_ssize_t phase, Py_ssize_t place, double own) noexcept nogil:
+    """A place's share of the arrivals, without its `own`."""
+    return moves.weight[place] * (
+        parts.any_time * (moves.arrivals[place] - own + PRIOR_ARRIVALS)
+        + parts.in_phase * (moves.phase_arrivals[phase, place] - own)
     )
 
 
@@ -84,8 +94,8 @@ cdef class Moves:
     cdef double held_out_chance(self, int32_t edge, Py_ssize_t phase) noexcept nogil:
         """The chance of a counted move according to all the others."""
         cdef int32_t here = self.origin[edge], there = self.target[edge]
-        cdef double own = self.weight[there]
-        cdef double share = appeal(self, phase, there, own, own) / (1 - appeal(self, phase, here, 0, own))
+        cdef Blend parts = blend(self, phase, self.weight[there])
+        cdef double share = appeal(self, parts, phase, there, 1) / (1 - appeal(self, parts, phase, here, 0))
         return (self.edge_count[edge] - 1 + self.origin_strength * share) / (
             self.departures[here] - 1 + self.origin_strength
         )
@@ -95,8 +105,9 @@ cdef class Moves:
         cdef Py_ssize_t place, edge
         cdef double anywhere = 0, elsewhere, strength = self.origin_strength
         cdef double* shares = &self.scratch[0]
+        cdef Blend parts = blend(self, phase, 0)
         for place in range(self.n_places):
-            shares[place] = appeal(self, phase, place, 0, 0)
+            shares[place] = appeal(self, parts, phase, place, 0)
         for place in range(self.n_places):
             anywhere += shares[place] * on_arriving[place]
             on_leaving[place] = 0
@@ -112,9 +123,10 @@ cdef class Moves:
         """Draw where a move from `here` leads, given the chance of what follows on arriving at each place."""
         cdef Py_ssize_t place
         cdef int32_t edge = self.first_edge[here]
-        cdef double scale = self.origin_strength / (1 - appeal(self, phase, here, 0, 0))
+        cdef Blend parts = blend(self, phase, 0)
+        cdef double scale = self.origin_strength / (1 - appeal(self, parts, phase, here, 0))
         for place in range(self.n_places):
-            self.scratch[place] = scale * appeal(self, phase, place, 0, 0) * on_arriving[place]
+            self.scratch[place] = scale * appeal(self, parts, phase, place, 0) * on_arriving[place]
         while edge >= 0:
             self.scratch[self.target[edge]] += self.edge_count[edge] * on_arriving[self.target[edge]]
             edge = self.next_edge[edge]

@@ -9,18 +9,20 @@ from nextplace.sequences.population import GAP
 
 Symbols = NDArray[np.int32]
 
-N_RUNS, WARM_UP_SWEEPS, KEPT_SWEEPS = 2, 3, 3
+N_RUNS, WARM_UP_SWEEPS, KEPT_SWEEPS = 3, 2, 3
 PERIODS = (*range(2, 32), 48, 96, 168)
 PERIOD_STRENGTH = 8
 MIN_EVIDENCE = 3  # The log-likelihood that a period or a longer context must gain.
-MIN_FIRST_CALM = 0.2
+MIN_FIRST_CALM = 0.3  # A run's first sweep scales the odds of an unseen move by those odds, or at least by this.
+LONG_SPAN = 1.2  # In mean spans between known bins.
+REST_POWER = 2
 NEAR_BINS = 3
+TIMETABLE_SLACK = 1.25  # How many more moves than the known bins a filling by phase may have.
 
 MAX_ORDER, MAX_GRAMS = 4, 2048
 MIN_MOVE_SHARE = 0.3  # In a stickier sequence, a long context mostly tells the age of the visit, which is modelled.
 CONTEXT_PRIORS = (0.03, 0.1, 0.3, 1.0)
-CONTEXT_SWEEPS = 8
-REST,L0=1.0,1.0
+CONTEXT_SWEEPS = 6
 
 
 def completions(symbols: Symbols) -> Symbols:
@@ -31,7 +33,8 @@ def completions(symbols: Symbols) -> Symbols:
     The model has the person leave a place with odds that depend on the place, on how long they have been there and on
     the phase of a period, if the known bins show one. Where they go depends on the origin and the phase. The known bins
     say little about round trips that fit inside a gap, so each run starts from a completion with few of them, and is
-    short. A sequence that seldom stays put and shows a longer memory gets a Markov chain of that order.
+    short. A sequence that seldom stays put and shows a longer memory gets a Markov chain of that order, and one whose
+    phase alone accounts for its stays is filled by phase.
     """
     known = np.flatnonzero(symbols != GAP)
     places, spans = symbols[known], np.diff(known)
@@ -39,7 +42,7 @@ def completions(symbols: Symbols) -> Symbols:
     move_share = _share(moved[spans == 1])
     first_calm = np.where(spans > 1, np.clip(move_share / (1 - move_share), MIN_FIRST_CALM, 1), 1)
     # People who have a base rest there, and a long silence is likelier than a short one to be such a rest.
-    calm = np.minimum(L0*spans.mean() / spans, 1) ** (REST*_settledness(places, spans, moved))
+    calm = np.minimum(LONG_SPAN * spans.mean() / spans, 1) ** (REST_POWER * _settledness(places, spans, moved) ** 2)
 
     gaps = np.flatnonzero(spans > 1)
     gaps = gaps[np.argsort(spans[gaps], kind="stable")]  # Short gaps teach the model before it meets the long ones.
@@ -57,7 +60,21 @@ def completions(symbols: Symbols) -> Symbols:
     else:
         for run in range(1, N_RUNS):
             sampler.run(*inputs, rows[run * KEPT_SWEEPS : (run + 1) * KEPT_SWEEPS])
+    if period > 1 and move_share < 0.5:
+        _follow_timetable(rows, symbols, period, move_share)
     return rows
+
+
+def _follow_timetable(rows: Symbols, symbols: Symbols, period: int, move_share: float) -> None:
+    """Refill each hidden bin from a known one of its phase, if bins so drawn stay put as much as the known ones do."""
+    known, phase = np.flatnonzero(symbols != GAP), np.arange(len(symbols)) % period
+    donors = symbols[known[np.argsort(phase[known], kind="stable")]]
+    n_donors = np.bincount(phase[known], minlength=period)
+    picks = (np.cumsum(n_donors) - n_donors)[phase] + np.random.default_rng(0).random(rows.shape) * n_donors[phase]
+    drawn = np.where(n_donors[phase] > 0, donors.take(picks.astype(np.int64), mode="clip"), rows)
+    before_pairs = known[:-1][np.diff(known) == 1]
+    if _share((drawn[:, before_pairs] != drawn[:, before_pairs + 1]).ravel()) < TIMETABLE_SLACK * move_share:
+        np.copyto(rows, drawn, where=symbols == GAP)
 
 
 def _share(outcomes: NDArray[np.bool_]) -> float:

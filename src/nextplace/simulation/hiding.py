@@ -1,6 +1,7 @@
 """Hides bins of a sequence, at random or in bursts, to mimic what call records leave unknown."""
 
 import zlib
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,7 @@ def person_rng(user: object, seed: int) -> Generator:
     return np.random.default_rng([seed, zlib.crc32(str(user).encode())])
 
 
+@lru_cache
 def _hiding_chances(q: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """For each hour, the chance of being hidden after a seen bin and after a hidden one."""
     night = np.ones(24)

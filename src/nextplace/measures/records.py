@@ -1,0 +1,123 @@
+"""Sparse records of place, such as calls and check-ins: who has enough of them, how they bunch and how far they range."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace import geo
+from nextplace.errors import InputError
+from nextplace.sequences.bins import bin_sequences
+from nextplace.sequences.population import encode
+from nextplace.stays.coverage import coverage
+from nextplace.stays.regions import stay_regions
+from nextplace.stays.timelines import raw, timelines
+
+HOUR_S = 3600
+
+
+def placed(records: pd.DataFrame) -> pd.DataFrame:
+    """The records that have both a time and a place."""
+    if missing := [name for name in ("user", "time", "place") if name not in records.columns]:
+        raise InputError(f"The records have no column {missing[0]!r}.")
+    if not pd.api.types.is_datetime64_any_dtype(records["time"]):
+        raise InputError("Column 'time' must hold dates and times; read_traces parses them.")
+    return records.dropna(subset=["time", "place"])
+
+
+def local_hours(times: pd.Series) -> NDArray[np.int64]:
+    """The hours of the local clock since the start of 1970."""
+    return raw(pd.DatetimeIndex(times).tz_localize(None).as_unit("s")) // HOUR_S
+
+
+def hourly_whereabouts(stays: pd.DataFrame, eps_m: float = 204) -> pd.DataFrame:
+    """Stays as hourly records: `user`, `time`, `place` (missing in a gap) and, if they have any, the place's centre.
+
+    Stays that name no place are grouped into regions of `eps_m` first.
+    """
+    stays = stays if "place" in stays.columns else stay_regions(stays, eps_m=eps_m)
+    hours = bin_sequences(stays, "1h")
+    if "lat" not in stays.columns:
+        return hours
+    located = stays.dropna(subset=["place", "lat", "lon"])
+    places = located.groupby(["user", "place"], observed=True)
+    lat, lon = geo.spherical_mean(located["lat"], located["lon"], places.ngroup())
+    centres = pd.DataFrame({"lat": lat, "lon": lon}, places.size().index).reset_index()
+    return hours.merge(centres.astype({"place": hours["place"].dtype}), how="left", on=["user", "place"])
+
+
+def selection(
+    records: pd.DataFrame,
+    min_places: int = 3,
+    min_rate: float = 0.5,
+    max_q: float = 0.8,
+    min_days: int = 14,
+    min_hours: int = 100,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Apply Song et al.'s criteria, and two more that keep out someone with a few records in one afternoon.
+
+    `min_rate` is in records an hour, and `min_hours` counts the hours that have a record. Takes linear time.
+
+    Returns
+    -------
+    people
+        Indexed by user: `n_records`, `n_places`, `days`, `observed_hours`, `rate`, `q`, `kept`, and `reason`, which
+        names the first criterion that the person fails.
+    criteria
+        A row for each criterion, with the people who `pass` it and those `left` after it and all before it.
+    """
+    records = placed(records)
+    people = coverage(records[["user", "time"]]).rename(columns={"n_fixes": "n_records"})[["n_records", "days", "q"]]
+    by_person = records[["user", "place"]].assign(hour=local_hours(records["time"])).groupby("user", observed=True)
+    people.insert(1, "n_places", by_person["place"].nunique())
+    people.insert(3, "observed_hours", by_person["hour"].nunique())
+    people.insert(4, "rate", people["n_records"] / (24 * people["days"]))
+    passes = {
+        f"at least {min_days} days": people["days"] >= min_days,
+        f"at least {min_hours} hours with a record": people["observed_hours"] >= min_hours,
+        f"at least {min_places} places": people["n_places"] >= min_places,
+        **({f"at least {min_rate:g} records an hour": people["rate"] >= min_rate} if min_rate else {}),
+        f"q below {max_q:g}": people["q"] < max_q,
+    }
+    verdicts = pd.DataFrame(passes).rename_axis(columns="criterion")
+    reasons = np.select([~verdict for verdict in passes.values()], [f"needs {name}" for name in passes], "")
+    criteria = pd.DataFrame({"pass": verdicts.sum(), "left": verdicts.cummin(axis=1).sum()})
+    return people.assign(kept=verdicts.all(axis=1), reason=reasons), criteria
+
+
+def inter_event_hours(records: pd.DataFrame) -> geo.Floats:
+    """The waits between each person's consecutive records, in hours, pooled over people. Takes linear time.
+
+    A wait across a day on which nobody has a record is left out, since the collection had paused.
+    """
+    records = placed(records)
+    times = pd.DatetimeIndex(records["time"])
+    people = timelines(records["user"], times)
+    day = local_hours(records["time"])[people.rows] // 24
+    counts = np.diff(day) == np.diff(pd.factorize(day, sort=True)[0])
+    counts[people.offsets[1:-1] - 1] = False
+    return np.diff(times.values[people.rows])[counts] / np.timedelta64(1, "h")
+
+
+def radius_of_gyration(records: pd.DataFrame) -> pd.Series:
+    """Each person's root mean square great-circle distance from the centre of their records, in km. Takes linear time.
+
+    Records without coordinates are skipped, and someone who has no others gets NaN.
+    """
+    person, users = pd.factorize(records["user"], sort=True)
+    lat, lon = records.reindex(columns=["lat", "lon"]).to_numpy(float, na_value=np.nan).T
+    located = ~np.isnan(lat + lon)
+    person, lat, lon = person[located], lat[located], lon[located]
+    centre_lat, centre_lon = geo.spherical_mean(lat, lon, person)
+    squares_m2 = pd.Series(geo.distance_m(lat, lon, centre_lat[person], centre_lon[person]) ** 2)
+    radius_km = squares_m2.groupby(person).mean().reindex(range(len(users))) ** 0.5 / 1000
+    return radius_km.set_axis(pd.Index(users, name="user")).rename("radius_km")
+
+
+def top_shares(seqs: pd.DataFrame, max_n: int = 100) -> pd.DataFrame:
+    """The share of each person's known bins that their `n` commonest places hold, with a column for each `n` from 1."""
+    population = encode(seqs)
+    shares = np.full((len(population), max_n), np.nan)
+    for person in np.flatnonzero(population.lengths):
+        held = np.cumsum(np.sort(np.bincount(population.sequence(person)))[::-1])
+        shares[person] = held.take(np.arange(max_n), mode="clip") / held[-1]
+    return pd.DataFrame(shares, population.users, pd.RangeIndex(1, max_n + 1, name="n"))
