@@ -1,0 +1,32 @@
+"""From an entropy to a limit of predictability."""
+
+from typing import overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nextplace.errors import InputError
+from nextplace.measures import _entropy
+
+
+@overload
+def fano(entropy_bits: float, n_places: float) -> float: ...  # type: ignore[overload-overlap]
+@overload
+def fano(entropy_bits: ArrayLike, n_places: ArrayLike) -> NDArray[np.float64]: ...
+def fano(entropy_bits: ArrayLike, n_places: ArrayLike) -> float | NDArray[np.float64]:
+    """The highest accuracy Π that Fano's inequality allows: the root of S = H(Π) + (1 − Π) log2(N − 1) in [1/N, 1].
+
+    It is 1 for N = 1 or S = 0, 1/N for S ≥ log2 N, and NaN where either argument is. Two scalars give a float, and
+    arrays broadcast. Each value takes a few steps of Newton's method.
+    """
+    try:
+        bits, places = np.broadcast_arrays(np.asarray(entropy_bits, float), np.asarray(n_places, float))
+    except (TypeError, ValueError) as error:
+        raise InputError("The entropy and the number of places must be numbers, or arrays of one shape.") from error
+    if (bits < 0).any():
+        raise InputError("An entropy cannot be negative.")
+    if (((places < 1) | np.isinf(places)) & ~np.isnan(bits)).any():
+        raise InputError("The number of places must be finite, and 1 or more.")
+    limits = np.empty(bits.shape)
+    _entropy.fano(bits.flatten(), places.flatten(), limits.reshape(-1))
+    return limits if limits.ndim else float(limits)

@@ -1,0 +1,58 @@
+"""Song et al.'s three entropies, and the limit of predictability that each implies."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from nextplace.errors import InputError
+from nextplace.measures.entropy import lz_entropies, uncorrelated_entropies
+from nextplace.measures.fano import fano
+from nextplace.measures.gaps import NOTHING_KNOWN, entropy_across_gaps, extrapolated_entropy
+from nextplace.sequences.population import encode
+
+CORRECTIONS = {"impute": entropy_across_gaps, "extrapolate": extrapolated_entropy}
+
+
+def predictability(seqs: pd.DataFrame, gaps: Literal["impute", "extrapolate", "drop"] = "impute") -> pd.DataFrame:
+    """Each person's entropies and Fano limits. Without gaps, time is linear and `s_real` is exactly `lz_entropy`.
+
+    Parameters
+    ----------
+    seqs
+        A frame with `user` and `place`, each person's rows in time order. A missing place is a gap.
+    gaps
+        "impute" estimates the entropy of the complete sequence by filling its gaps in several plausible ways.
+        "extrapolate" is Song et al.'s correction, which is less accurate. "drop" closes the gaps, and so describes
+        the sequence that the predictors see.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by user. `n` counts the known symbols, `n_places` the distinct ones, and `q` is the share of gaps.
+        `s_rand`, `s_unc` and `s_real` are the random, uncorrelated and Lempel-Ziv entropies in bits per symbol;
+        `pi_rand`, `pi_unc` and `pi_max` are their limits. `reason` is empty, or says why values are missing.
+    """
+    if gaps not in ("drop", *CORRECTIONS):
+        raise InputError(f"gaps must be 'impute', 'extrapolate' or 'drop', not {gaps!r}.")
+    population = encode(seqs, keep_gaps=gaps != "drop")
+    n = population.lengths - (0 if gaps == "drop" else population.n_gaps)
+    if gaps == "drop" or not population.n_gaps.any():
+        s_real, reason = lz_entropies(population), np.where(n > 0, "", np.array(NOTHING_KNOWN, object))
+    else:
+        s_real, reason = CORRECTIONS[gaps](population)
+    n_places = np.where(n > 0, population.n_places, np.nan)
+    s_unc = uncorrelated_entropies(population)
+    columns = {
+        "n": n,
+        "n_places": population.n_places.astype(np.int64),
+        "q": population.n_gaps / (n + population.n_gaps),
+        "s_rand": np.log2(n_places),
+        "s_unc": s_unc,
+        "s_real": s_real,
+        "pi_rand": 1 / n_places,
+        "pi_unc": fano(s_unc, n_places),
+        "pi_max": fano(s_real, n_places),
+        "reason": pd.array(reason, "str"),
+    }
+    return pd.DataFrame(columns, population.users)
