@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+import sequence_oracles as oracles
+
+import nextplace as nxp
+from nextplace.measures.merged import merged_scores
+from nextplace.sequences.population import encode
+
+METRICS = ["dr", "sr", "esr", "ga", "iga", "merged", "stationarity", "nstationarity", "regularity"]
+
+
+@pytest.fixture(scope="module")
+def people():
+    rng = np.random.default_rng(0)
+    return {f"u{i}": oracles.random_sequence(rng, rng.integers(30, 1500)) for i in range(80)}
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_each_person_is_split_after_80_percent_of_their_windows(people, threads, monkeypatch):
+    monkeypatch.setenv("NEXTPLACE_THREADS", threads)
+    seqs = oracles.frame_of(people)
+    table = nxp.similarity(seqs)
+    assert table.columns.tolist() == [*METRICS, "reason"]
+    assert table["merged"].tolist() == merged_scores(encode(seqs)).tolist()
+    for user, sequence in people.items():
+        cut = 10 + int(0.8 * (len(sequence) - 10) + 1e-9)
+        assert tuple(table.loc[user, "dr":"iga"]) == nxp.repeatability(sequence[:cut], sequence[cut:])
+
+
+def test_any_one_metric_alone_has_the_same_values(people):
+    seqs = oracles.frame_of(people)
+    table = nxp.similarity(seqs)
+    for metrics in [*([name] for name in METRICS), ["regularity", "sr"], []]:
+        assert nxp.similarity(seqs, metrics).to_dict("index") == table[metrics].to_dict("index")
+    assert nxp.similarity(seqs, "ga").columns.tolist() == ["ga"]
+
+
+def test_stationarity_and_regularity_ignore_gaps():
+    table = nxp.similarity(oracles.frame_of({"bins": ["A", None, "A", "B"] * 10, "moves": "ABC" * 12}))
+    assert table.loc["bins", "stationarity":"regularity"].tolist() == [10 / 30, 10 / 29, 15]
+    assert table.loc["moves", "stationarity":"regularity"].tolist() == [0, 0, 12]
+
+
+def test_under_30_symbols_everything_is_missing():
+    table = nxp.similarity(oracles.frame_of({"short": ["A"] * 29 + [None], "unseen": [None], "still": "A" * 30}))
+    assert table.loc[["short", "unseen"], METRICS].isna().all(axis=None)
+    assert table["reason"].tolist() == ["fewer than 30 symbols are known"] * 2 + [""]
+    assert table.loc["still", "dr":"iga"].tolist() == [1] * 5
+
+
+def test_an_empty_frame():
+    table = nxp.similarity(oracles.frame_of({}))
+    assert (table.columns.tolist(), table.index.name, len(table)) == ([*METRICS, "reason"], "user", 0)
+
+
+def test_an_unknown_metric_is_refused():
+    with pytest.raises(nxp.InputError, match="no metric 'lcs'"):
+        nxp.similarity(oracles.frame_of({"a": "AB"}), ["lcs"])
+
+
+def test_only_the_quadratic_metrics_have_a_length_limit():
+    seqs = pd.DataFrame({"user": 0, "place": np.arange(500_001) % 3})
+    assert nxp.similarity(seqs, ["dr", "stationarity"]).to_numpy().tolist() == [[1, 0]]
+    for metric in ["sr", "esr", "ga", "iga", "merged"]:
+        with pytest.raises(nxp.InputError, match="over the limit"):
+            nxp.similarity(seqs, metric)
