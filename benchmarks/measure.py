@@ -1,0 +1,113 @@
+"""Reading files, and `nextplace measure` from files to the per-person table."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import nextplace as nxp
+from benchmarks.timing import Row, best_time, process_cost, python
+
+ZONE = "America/New_York"
+LARGE_FIXES = int(os.environ.get("NEXTPLACE_LARGE_FIXES", 100_000_000))
+LARGE_FILES = 50
+FIXES_A_PERSON = 5_000
+
+# fastmob is several times faster with numbered people and times without a zone, so the script gives it those.
+FASTMOB_SCRIPT = """
+import sys, fastmob, pandas as pd
+fixes = pd.read_parquet({path!r}, read_dictionary=["user"]).rename(columns={{"lon": "lng"}})
+fixes["uid"], fixes["datetime"] = fixes.pop("user").cat.codes.astype("int64"), fixes.pop("time").dt.tz_localize(None)
+stays = fastmob.stay_locations(fixes, minutes_for_a_stop=10, spatial_radius_km=0.3, no_data_for_minutes=720)
+places = fastmob.cluster(stays, cluster_radius_km=0.204)
+fastmob.real_entropy(places, location_id_col="cluster").to_csv(sys.stdout)
+"""
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from reading(Path(folder))
+    if "NEXTPLACE_DATA" in os.environ:
+        yield cabspotting(Path(os.environ["NEXTPLACE_DATA"]) / "cabspotting")
+    with tempfile.TemporaryDirectory() as folder:
+        yield larger_than_memory(Path(folder))
+
+
+def fixes(n_people: int, n_each: int, first_step: int = 0, seed: int = 0) -> pd.DataFrame:
+    """Simulated people, seen every ten minutes or so, who move among 20 places every two hours."""
+    rng = np.random.default_rng([seed, first_step])
+    person = np.repeat(np.arange(n_people), n_each)
+    step = first_step + np.tile(np.arange(n_each), n_people)
+    place = rng.zipf(1.7, (n_people, n_each // 12 + 2))[person, step // 12 - first_step // 12] % 20
+    return pd.DataFrame(
+        {
+            "user": pd.Index([f"person-{i:06}" for i in range(n_people)]).take(person),
+            "time": pd.to_datetime(1_704_067_200 + 600 * step + rng.integers(0, 300, len(step)), unit="s", utc=True),
+            "lat": (40 + person % 100 / 100 + place / 80 + rng.normal(0, 1e-4, len(step))).round(6),
+            "lon": (-74 + place % 5 / 50 + rng.normal(0, 1e-4, len(step))).round(6),
+        }
+    )
+
+
+def by_hand(paths: list[Path]) -> pd.DataFrame:
+    """The fastest that pandas alone gets to sorted rows with zoned times. It checks nothing."""
+    read = pd.read_parquet if paths[0].suffix == ".parquet" else partial(pd.read_csv, engine="pyarrow")
+    frame = pd.concat(map(read, paths), ignore_index=True)
+    frame["time"] = frame["time"].dt.tz_convert(ZONE).dt.as_unit("us")
+    return frame.sort_values(["user", "time"], ignore_index=True).drop_duplicates(["user", "time"])
+
+
+def reading(folder: Path) -> Iterator[Row]:
+    large = fixes(200, 5_000)
+    cases = {
+        "CSV, 1,000 fixes": (".csv", [fixes(2, 500)]),
+        "CSV, 10⁶ fixes, text ids": (".csv", [large]),
+        "CSV, 10⁶ fixes, shuffled": (".csv", [large.sample(frac=1, random_state=0)]),
+        "Parquet, 10⁶ fixes": (".parquet", [large]),
+        "Parquet, 10⁶ fixes of 100,000 people, shuffled": (
+            ".parquet",
+            [fixes(100_000, 10).sample(frac=1, random_state=0)],
+        ),
+        "500 CSV files of 500 fixes": (".csv", [own for _, own in fixes(500, 500).groupby("user")]),
+    }
+    for number, (name, (suffix, frames)) in enumerate(cases.items()):
+        source = folder / str(number)
+        source.mkdir()
+        paths = [source / f"{i:04}{suffix}" for i in range(len(frames))]
+        for frame, path in zip(frames, paths, strict=True):
+            (frame.to_csv if suffix == ".csv" else frame.to_parquet)(path, index=False)
+        ours_s, ours = best_time(partial(nxp.read_traces, source, ZONE))
+        peer_s, theirs = best_time(partial(by_hand, paths))
+        pd.testing.assert_frame_equal(ours, theirs)
+        yield Row(f"Reading: {name}", ours_s, "pandas with PyArrow, unchecked", peer_s)
+
+
+def measure_command(path: Path, zone: str) -> list[str]:
+    return [sys.executable, "-m", "nextplace", "measure", str(path), "--tz", zone]
+
+
+def cabspotting(path: Path) -> Row:
+    """The two define stays, places and entropy differently, so only the people are compared."""
+    commands = measure_command(path, "America/Los_Angeles"), python(FASTMOB_SCRIPT.format(path=str(path)))
+    (ours_s, ours), (peer_s, theirs) = (
+        best_time(partial(subprocess.run, command, capture_output=True, check=True)) for command in commands
+    )
+    assert ours.stdout.count(b"\n") == theirs.stdout.count(b"\n")
+    return Row("`nextplace measure` on cabspotting, whole process", ours_s, "a fastmob script", peer_s, target=2)
+
+
+def larger_than_memory(folder: Path) -> Row:
+    """The hard case: every person is in every file, and each file is shuffled."""
+    n_people, n_each = LARGE_FIXES // FIXES_A_PERSON, FIXES_A_PERSON // LARGE_FILES
+    for number in range(LARGE_FILES):
+        frame = fixes(n_people, n_each, first_step=number * n_each).sample(frac=1, random_state=number)
+        frame.to_parquet(folder / f"{number:02}.parquet", index=False)
+    seconds, peak_gb = process_cost(measure_command(folder, ZONE))
+    work = f"`nextplace measure`, {LARGE_FIXES:,} shuffled fixes of {n_people:,} simulated people"
+    return Row(work, seconds, note=f"peak memory {peak_gb:.2f} GB (target: under 3)")
