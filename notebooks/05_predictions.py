@@ -154,6 +154,8 @@ worst = shown[shown["predictor"] == leader].sort_values("above").iloc[-1]
 study.say(
     f"Of these simulated families, “{worst['configuration']}” is where {leader} most often passes the limit: on "
     f"{quoted(worst, 'above', '.0%')} of the sequences."
+    if worst["above"]
+    else f"On these simulated sequences {leader} never passes the limit."
 )
 
 # %% [markdown]
@@ -170,7 +172,7 @@ study.summary("accuracy", means)
 shown = means[means["predictor"].isin([*names, comparison.LIMIT])]
 n_scored, n_in_all = means.groupby("configuration")["people"].max(), scores["mobility"].everyone["user"].nunique()
 study.say(
-    f"Of {n_in_all:,} people, between {n_scored.min():,} and {n_scored.max():,} are compared in each configuration. "
+    f"Each configuration compares {comparison.head_count(n_scored)}, out of {n_in_all:,}. "
     + (
         f"Slow predictors train on a seeded random sample of {settings.max_trained_people:,} of those with enough "
         "symbols, and every table here is about that sample. The saved results hold the quick predictors for everyone."

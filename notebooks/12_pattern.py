@@ -163,8 +163,8 @@ for name, frame in {"accuracy": means, "leads": leads, "overall": overall, "aims
     study.summary(f"pattern_{name}", frame)
 
 study.say(
-    f"Between {leads['people'].min():,} and {leads['people'].max():,} people are compared in each configuration"
-    + (", all of them from the study's held-out group." if settings.held_out else ".")
+    f"Each configuration compares {comparison.head_count(leads['people'])}"
+    + (" from the study's held-out group." if settings.held_out else ".")
 )
 study.table(
     overall.loc[["pattern", *rivals]].rename(columns=lambda name: name.replace("lead", "lead of pattern")),

@@ -66,6 +66,12 @@ def by_configuration(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return stacked.rename_axis(columns=None).reset_index(names=["configuration", *stacked.index.names[1:]])
 
 
+def head_count(people: pd.Series) -> str:
+    """The range of some numbers of people, in words."""
+    fewest = "" if people.min() == people.max() else f"{people.min():,} to "
+    return f"{fewest}{people.max():,} {'person' if people.max() == 1 else 'people'}"
+
+
 def with_limits(sample: pd.DataFrame, limits: pd.DataFrame) -> pd.DataFrame:
     """Add each person's `pi_max` to `Scores.sample`, and `above`: 1 where the accuracy passes it, else 0."""
     joined = sample.merge(limits[[*PERSON, "pi_max"]], on=PERSON, how="left")

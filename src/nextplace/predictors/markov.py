@@ -19,7 +19,7 @@ class Markov(PopulationPredictor):
     """Guesses what most often followed the last `order` places in training. Order 0 is `toploc`.
 
     A context that was never followed by anything is shortened until it was. Ties are settled by shorter contexts too,
-    and then go to the place seen first. Time is O(order × length) when each context has few successors.
+    and then go to the place seen first. Time is O(order × length), and up to O(places) more to rank each miss.
     """
 
     def __init__(self, order: int) -> None:
