@@ -42,8 +42,8 @@ study.say(PATHS[study.kind], terminal=study.kind != "fixes")
 # %% [markdown]
 # ## Stay-points
 #
-# Walk along a person's fixes $(\mathbf{x}_i, t_i)$ in order. A group opens at fix $a$, and takes each next fix $i$ for as
-# long as
+# Walk along a person's fixes $(\mathbf{x}_i, t_i)$ in order. A group opens at fix $a$, and takes each next fix $i$ for
+# as long as
 #
 # $$
 # d(\mathbf{x}_a, \mathbf{x}_i) < \delta \quad\text{and}\quad t_i - t_{i-1} \le g ,
@@ -55,8 +55,8 @@ study.say(PATHS[study.kind], terminal=study.kind != "fixes")
 #
 # Three details matter more than they seem to.
 #
-# - A stay ends at its last fix *inside*. If it ended at the first fix outside, every fix of a drive that is sampled each
-#   12 minutes would be a stay.
+# - A stay ends at its last fix *inside*. If it ended at the first fix outside, every fix of a drive that is sampled
+#   each 12 minutes would be a stay.
 # - A stay that is still open when the trace ends is kept.
 # - The limit $g$ on silences (`max_gap`, 12 hours by default) is ours. Without it, a phone that is switched off at home
 #   and on again there a month later makes a stay of a month. The `paper` preset has no limit. Raise it for a phone that
@@ -105,8 +105,8 @@ if study.kind in ("fixes", "visits"):
 # ## Stay-regions
 #
 # Two visits to one café never have quite the same centre. The paper joins each person's stays with DBSCAN. With no
-# minimum size for a cluster, that comes down to one rule: stays $s$ and $s'$ share a **stay-region**, or place, if a chain
-# of stays leads from one to the other in short steps,
+# minimum size for a cluster, that comes down to one rule: stays $s$ and $s'$ share a **stay-region**, or place, if a
+# chain of stays leads from one to the other in short steps,
 #
 # $$
 # s = s_0, s_1, \dots, s_k = s' \quad\text{with}\quad d(s_{j-1}, s_j) \le \varepsilon \ \text{ for every } j .
@@ -139,10 +139,10 @@ with study.optional():
 # %% [markdown]
 # ## Places chain together
 #
-# Equation {eq}`stay-region` limits each step, and sets no limit on the chain. So $\varepsilon$ is not the size of a place.
-# Where someone stops all over a campus or a town centre, their stays form stepping stones, and the whole area becomes one
-# symbol. To see it, measure the *reach* of a person's places: the furthest that any stay lies from the centre of its
-# place. Only a chain can reach further than $\varepsilon$.
+# Equation {eq}`stay-region` limits each step, and sets no limit on the chain. So $\varepsilon$ is not the size of a
+# place. Where someone stops all over a campus or a town centre, their stays form stepping stones, and the whole area
+# becomes one symbol. To see it, measure the *reach* of a person's places: the furthest that any stay lies from the
+# centre of its place. Only a chain can reach further than $\varepsilon$.
 
 # %%
 has_regions = len(stays) > 0 and "place" not in stays.columns
@@ -184,9 +184,9 @@ with study.optional():
 #
 # Real traces come with no answers, but simulated ones do. Call a true stay *recovered* if it and a detected stay each
 # share more time with the other than with any else, and likewise for places. **Recall** is the share of the true ones
-# recovered, and falls when two are merged or one is missed. **Precision** is the share of the detected ones that recover
-# something, and falls when noise splits one in two. A visit made while the phone was silent counts as missed, so no
-# setting has a recall of 1.
+# recovered, and falls when two are merged or one is missed. **Precision** is the share of the detected ones that
+# recover something, and falls when noise splits one in two. A visit made while the phone was silent counts as missed,
+# so no setting has a recall of 1.
 
 # %%
 filtered = nxp.coverage(simulation.traces)
@@ -208,7 +208,7 @@ study.table(
 first = table.iloc[0]
 study.say(
     f"On these simulated people the stay-points have a recall of {quoted(first, 'stay_recall')} and a precision of "
-    f"{quoted(first, 'stay_precision')}. A recovered stay lies a median {quoted(first, 'centre_error_m', '.0f')} m from its "
+    f"{quoted(first, 'stay_precision')}. A recovered stay typically lies {quoted(first, 'centre_error_m', '.0f')} m from its "
     f"true place. Of the study's values of ε, {table['place_f1'].idxmax():,g} m recovers the places best."
 )
 
@@ -216,8 +216,8 @@ study.say(
 # ## Take-aways
 #
 # - A place is a product of the method. The same trace holds many places or few, according to $\varepsilon$.
-# - Too small an $\varepsilon$ turns one place into several, which looks like exploration. Too large a one deletes moves,
-#   which looks like routine. Both change the predictability that is measured, and neither changes the person.
-# - Because of chains, the same $\varepsilon$ is a finer resolution in a sprawling city than on a compact campus. Compare
-#   studies by their numbers of places, as well as by their settings.
+# - Too small an $\varepsilon$ turns one place into several, which looks like exploration. Too large a one deletes
+#   moves, which looks like routine. Both change the predictability that is measured, and neither changes the person.
+# - Because of chains, the same $\varepsilon$ is a finer resolution in a sprawling city than on a compact campus.
+#   Compare studies by their numbers of places, as well as by their settings.
 # - [Choosing the preprocessing](15_preprocessing.ipynb) picks the settings from the data.

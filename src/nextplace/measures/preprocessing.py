@@ -1,0 +1,142 @@
+"""Choosing the stay radius, the linking distance and the bin width by what each costs in information."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError, NotEnoughData
+from nextplace.measures.predictability import predictability
+from nextplace.measures.preprocessing_loss import Evidence
+from nextplace.progress import track
+from nextplace.sequences.bins import bin_sequences
+from nextplace.sequences.configurations import NEXT_PLACE
+from nextplace.sequences.next_place import place_sequences
+from nextplace.stays.columns import Duration, duration, metres, require_columns, spans
+from nextplace.stays.coverage import coverage
+from nextplace.stays.points import stay_points
+from nextplace.stays.regions import stay_regions
+from nextplace.stays.timelines import timelines
+
+RADII_M = (50, 100, 200, 300, 600)
+EPS_M = (10, 20, 33, 60, 110, 204, 600, 1688)
+WIDTHS = ("15min", "30min", "1h", "2h")
+KEEP_MOVES = 0.97
+ERROR_RATIO = 1.5
+SETTING = ["radius_m", "eps_m", "sequence"]
+
+
+class Preprocessing(NamedTuple):
+    """A recommended setting, and the sweep behind it.
+
+    `people` has a row for each `radius_m`, `eps_m`, `sequence` ("next place" or a bin width) and `user`, with the
+    columns `pi_max` (the Fano limit, gaps closed), `bits_a_day` (the Lempel-Ziv size of the sequence), `n_places`,
+    `moves_retained` and `spatial_error_m`. `table` has a row for each setting: the means over people (the median for
+    the error, whose tail is long), and whether it is on the `frontier` of its kind of sequence.
+    """
+
+    radius_m: float
+    eps_m: float
+    width: str | None
+    table: pd.DataFrame
+    people: pd.DataFrame
+
+
+def choose_preprocessing(
+    traces: pd.DataFrame,
+    radii_m: Iterable[float] = RADII_M,
+    eps_m: Iterable[float] = EPS_M,
+    widths: Iterable[str] = WIDTHS,
+    min_duration: Duration = "10min",
+    max_gap: Duration | None = "12h",
+    keep_moves: float = KEEP_MOVES,
+    error_ratio: float = ERROR_RATIO,
+) -> Preprocessing:
+    """Try every radius, eps and bin width, and recommend the most predictable setting that loses next to nothing.
+
+    Time is linear in the fixes and in the number of settings; a sample of a hundred people takes seconds.
+
+    Parameters
+    ----------
+    traces
+        Fixes: `user`, `time`, `lat` and `lon`.
+    radii_m, eps_m, widths
+        The values to try in `stay_points`, `stay_regions` and `bin_sequences`.
+    min_duration, max_gap
+        As in `stay_points`.
+    keep_moves, error_ratio
+        A radius and eps are eligible if their next-place sequences retain at least `keep_moves` times as many moves as
+        the best, and have at most `error_ratio` times the least spatial error among those. The width is the widest that
+        retains `keep_moves` of that setting's moves or, failing that, the one that retains the most.
+
+    Raises
+    ------
+    NotEnoughData
+        If nobody is seen to move between two stops.
+    """
+    radii = sorted({metres(radius, "radii_m") for radius in radii_m})
+    distances = sorted({metres(eps, "eps_m") for eps in eps_m})
+    widths = sorted(dict.fromkeys(widths), key=lambda width: duration(width, "widths"))
+    if not radii or not distances:
+        raise InputError("radii_m and eps_m each need at least one value.")
+    if not 0 < keep_moves <= 1 <= error_ratio:
+        raise InputError("keep_moves must be a share above 0 and at most 1, and error_ratio must be 1 or more.")
+    people = _sweep(traces, radii, distances, widths, min_duration, max_gap)
+
+    settings = people.groupby(SETTING, sort=False)
+    table = settings.mean().assign(spatial_error_m=settings["spatial_error_m"].median())
+    table["frontier"] = pd.concat(
+        pd.Series(_undominated(rows), rows.index) for _, rows in table.groupby("sequence", sort=False)
+    )
+
+    eligible = table.xs(NEXT_PLACE, level="sequence").query("frontier")
+    eligible = eligible[eligible["moves_retained"] >= keep_moves * eligible["moves_retained"].max()]
+    eligible = eligible[eligible["spatial_error_m"] <= error_ratio * eligible["spatial_error_m"].min()]
+    radius, eps = eligible["pi_max"].idxmax()
+    retained = table["moves_retained"].xs((radius, eps))
+    enough = min(keep_moves * retained[NEXT_PLACE], retained[widths].max())
+    width = next((width for width in reversed(widths) if retained[width] >= enough), None)
+    return Preprocessing(float(radius), float(eps), width, table, people)
+
+
+def _sweep(
+    traces: pd.DataFrame,
+    radii_m: list[float],
+    eps_m: list[float],
+    widths: list[str],
+    min_duration: Duration,
+    max_gap: Duration | None,
+) -> pd.DataFrame:
+    require_columns(traces, "user", "time", "lat", "lon")
+    fixes = traces[["user", "time", "lat", "lon"]].dropna(subset=["time", "lat", "lon"])
+    people = timelines(fixes["user"], spans(fixes)[0])
+    fixes = fixes.take(people.rows).assign(user=people.person_at(np.arange(len(people.rows))))
+    fixes = fixes[fixes["user"].ne(fixes["user"].shift()) | fixes["time"].ne(fixes["time"].shift())]
+    if fixes.empty or not len((evidence := Evidence(fixes, radii_m[0], radii_m[-1], min_duration, max_gap)).moves):
+        raise NotEnoughData("Nobody is seen to move from one stop to another, so no setting is better than the rest.")
+
+    days, tables = coverage(fixes)["days"], {}
+    points = {radius: stay_points(fixes, radius, min_duration, max_gap) for radius in radii_m}
+    for radius, eps in track(product(radii_m, eps_m), "Trying settings", len(radii_m) * len(eps_m)):
+        stays = stay_regions(points[radius], eps)
+        sequences = {NEXT_PLACE: place_sequences(stays)} | {width: bin_sequences(stays, width) for width in widths}
+        for name, seqs in sequences.items():
+            limits = predictability(seqs, gaps="drop").reindex(days.index)
+            columns = {
+                "pi_max": limits["pi_max"],
+                "bits_a_day": limits["s_real"] * limits["n"] / days,
+                "n_places": limits["n_places"].fillna(0),
+            }
+            table = pd.DataFrame(columns | evidence.losses(seqs, stays), dtype=float)
+            tables[radius, eps, name] = table.set_axis(people.users)
+    return pd.concat(tables, names=SETTING)
+
+
+def _undominated(table: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether no other row is as good in predictability, moves and spatial error, and better in one of them."""
+    merits = table[["pi_max", "moves_retained", "spatial_error_m"]].to_numpy() * [1, 1, -1]
+    beats = (merits[:, None] >= merits).all(axis=2) & (merits[:, None] > merits).any(axis=2)
+    return ~beats.any(axis=0) & ~np.isnan(merits).any(axis=1)
