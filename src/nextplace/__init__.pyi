@@ -14,6 +14,7 @@ from .predictors.base import Predictor as Predictor
 from .predictors.evaluation import accuracy as accuracy
 from .predictors.evaluation import accuracy_details as accuracy_details
 from .predictors.evaluation import predictions as predictions
+from .predictors.pattern_explanation import explain as explain
 from .sequences.bins import bin_sequences as bin_sequences
 from .sequences.next_place import place_sequences as place_sequences
 from .simulation.people import simulate_people as simulate_people

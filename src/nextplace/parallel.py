@@ -1,6 +1,7 @@
 """The one place that decides how many cores to use, and spreads work over them or over a cluster."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -62,6 +63,8 @@ def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description:
     else:
         from joblib import Parallel, delayed
 
+        # joblib takes a worker's import of Keras for a leak, and replaces it. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
         processes = Parallel(thread_count(), return_as="generator")
         results = processes(delayed(_run_task)(function, task) for task in tasks)
     return track(results, description, len(tasks))

@@ -11,6 +11,7 @@ from nextplace.errors import ChapterFailed
 from nextplace.study.fingerprints import checksum, digest
 from nextplace.study.folder import OutputFolder, not_ours, read_json, write_text
 from nextplace.study.sources import source_files
+from nextplace.study.study_file import STUDY_FILE, new_study_file
 
 # Lists the files of the book, to tell them from any that the user added, such as a CNAME.
 LISTING = ".nextplace.json"
@@ -61,6 +62,7 @@ def _stage(pages: dict[Path, Path], notebooks: dict[str, Path], stage: Path) -> 
             (stage / name).write_text(re.sub(links, unlink, path.read_text("utf-8")), "utf-8")
         else:
             shutil.copyfile(path, stage / name)
+    (stage / STUDY_FILE).write_text(new_study_file(), "utf-8")  # The manual shows the defaults, never this study.
     yaml = YAML()
     contents = yaml.load(stage / "_toc.yml")
     for part in contents["parts"]:
