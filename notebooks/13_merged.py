@@ -69,8 +69,9 @@ def shown(table, names):
 # cheap predictor explains a dear one to some degree. The accuracy of a first-order Markov chain therefore stands
 # beside it as a control.
 #
-# The form and its four constants were chosen on simulated sequences and on the even-numbered people of StudentLife,
-# from among weights that decay with distance, count matches alone, or grow as a power of their number.
+# The form and its constants were chosen on simulated sequences and on the even-numbered people of StudentLife,
+# from among weights that decay with distance, count matches alone, or grow as a power of their number, and
+# blends with ESR itself.
 #
 # ## The comparison
 #

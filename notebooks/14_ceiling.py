@@ -65,8 +65,9 @@ basic = known[known["family"].isin(list(BASIC_FAMILIES))]
 #
 # The second part has either sign. In a few hundred symbols the Lempel-Ziv estimator finds too many matches in pure
 # noise, and near the largest entropy Fano's curve is vertical, so a small shortfall lifts the limit a long way. In a
-# noisy cycle it finds too few, since each stray symbol cuts a match although the cycle runs on. The entropy then comes
-# out too high, and the "limit" lies below what a predictor can do.
+# noisy cycle it finds too few, since each stray symbol cuts a match although the cycle runs on. The same happens in a
+# sticky chain, where a match can be no longer than the runs seen so far. The entropy then comes out too high, and the
+# "limit" lies below what a predictor can do.
 
 # %% tags=["hide-input"]
 parts = interval_table(basic, "family", ["slack", "estimation", "fano_below"], **bootstrap)
@@ -202,6 +203,7 @@ keys = ["source", "configuration", "user"]
 scored = study.held_out(study.load("accuracy").query("source == 'mobility'")).dropna(subset=settings.predictors)
 scored = scored.merge(study.load("limits").query("n_places > 1")[[*keys, "pi_max"]], on=keys)
 study.require(len(scored), "Nobody has a sequence with two places and the 30 symbols that a ceiling needs.")
+scored = scored.merge(study.load("metrics")[[*keys, "nstationarity"]], on=keys)
 sequences = study.sequences()
 ceilings = {}
 for configuration, users in scored.groupby("configuration", sort=False)["user"]:
@@ -233,6 +235,17 @@ study.say(
     f"“{gap.abs().idxmax()}”: {table.at[gap.abs().idxmax(), 'pi_max']:.2f} against "
     f"{table.at[gap.abs().idxmax(), 'ceiling']:.2f}."
 )
+repeating = people[people["nstationarity"] > 0]
+if len(repeating):
+    repeating = repeating.assign(over_stay=repeating["estimate"] - repeating["nstationarity"])
+    over_stay = interval_table(repeating, "configuration", ["over_stay"], **bootstrap)
+    study.summary("ceiling_over_stay", over_stay)
+    least = over_stay.loc[over_stay["over_stay"].idxmin()]
+    study.say(
+        "Repeating the last symbol needs no training, so it can be scored on the whole sequence, like for like. The "
+        f"ceiling less that score is at least {quoted(least, 'over_stay', '.3f')} "
+        f"and at most {over_stay['over_stay'].max():z.3f}, on average, in the configurations that have repeats."
+    )
 accounts = people["model"].value_counts(normalize=True).head(3)
 study.say(
     "The model with the most evidence is "

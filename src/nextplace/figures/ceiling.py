@@ -43,6 +43,7 @@ def error_by_length(errors: pd.DataFrame) -> Figure:
         sns.lineplot(table, x="n", y=column, hue="family", style="family", markers=True, ax=ax, legend=ax is axes[1])
         ax.set(title=title, xscale="log", xlabel="length (symbols)", ylabel="mean absolute error")
         ax.set_xticks(table["n"].unique(), [f"{n:,}" for n in table["n"].unique()])
+        ax.minorticks_off()
     axes[0].set_ylim(bottom=0)
     return figure
 

@@ -22,7 +22,7 @@ def explained_by_configuration(table: pd.DataFrame) -> Figure:
     left.set(xlabel="out-of-fold R²", xlim=(-0.2, 1.02))
     dots_by_row(right, table, {"removed": ("", PALETTE[0], "o")})
     right.axvline(0, color=GREY, linewidth=0.8)
-    right.set(xlabel="share of unexplained variance removed", xlim=(-1, 1.02))
+    right.set(xlabel="share removed", xlim=(-1, 1.02))
     figure.legend(loc="outside upper center", ncols=len(LOOKS))
     return figure
 
