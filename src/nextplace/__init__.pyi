@@ -7,6 +7,7 @@ from .measures.entropy import lz_entropy as lz_entropy
 from .measures.entropy import match_lengths as match_lengths
 from .measures.fano import fano as fano
 from .measures.predictability import predictability as predictability
+from .measures.preprocessing import choose_preprocessing as choose_preprocessing
 from .measures.repeatability import repeatability as repeatability
 from .measures.similarity import similarity as similarity
 from .predictors.base import Past as Past
@@ -21,4 +22,5 @@ from .simulation.people import simulate_people as simulate_people
 from .stays.clock import active_days as active_days
 from .stays.coverage import coverage as coverage
 from .stays.points import stay_points as stay_points
+from .stays.recovery import recovery as recovery
 from .stays.regions import stay_regions as stay_regions
