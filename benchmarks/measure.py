@@ -19,11 +19,17 @@ LARGE_FIXES = int(os.environ.get("NEXTPLACE_LARGE_FIXES", 100_000_000))
 LARGE_FILES = 50
 FIXES_A_PERSON = 5_000
 
-# fastmob is several times faster with numbered people and times without a zone, so the script gives it those.
-FASTMOB_SCRIPT = """
-import sys, fastmob, pandas as pd
-fixes = pd.read_parquet({path!r}, read_dictionary=["user"]).rename(columns={{"lon": "lng"}})
+# fastmob is several times faster with numbered people and times without a zone, so both ways are timed.
+FASTMOB_READING = {
+    "a plain fastmob script": """
+fixes = pd.read_parquet(path).rename(columns={"user": "uid", "time": "datetime", "lon": "lng"})
+""",
+    "a fastmob script that first numbers the people": """
+fixes = pd.read_parquet(path, read_dictionary=["user"]).rename(columns={"lon": "lng"})
 fixes["uid"], fixes["datetime"] = fixes.pop("user").cat.codes.astype("int64"), fixes.pop("time").dt.tz_localize(None)
+""",
+}
+FASTMOB_MEASURING = """
 stays = fastmob.stay_locations(fixes, minutes_for_a_stop=10, spatial_radius_km=0.3, no_data_for_minutes=720)
 places = fastmob.cluster(stays, cluster_radius_km=0.204)
 fastmob.real_entropy(places, location_id_col="cluster").to_csv(sys.stdout)
@@ -34,7 +40,7 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from reading(Path(folder))
     if "NEXTPLACE_DATA" in os.environ:
-        yield cabspotting(Path(os.environ["NEXTPLACE_DATA"]) / "cabspotting")
+        yield from cabspotting(Path(os.environ["NEXTPLACE_DATA"]) / "cabspotting")
     with tempfile.TemporaryDirectory() as folder:
         yield larger_than_memory(Path(folder))
 
@@ -92,14 +98,19 @@ def measure_command(path: Path, zone: str) -> list[str]:
     return [sys.executable, "-m", "nextplace", "measure", str(path), "--tz", zone]
 
 
-def cabspotting(path: Path) -> Row:
-    """The two define stays, places and entropy differently, so only the people are compared."""
-    commands = measure_command(path, "America/Los_Angeles"), python(FASTMOB_SCRIPT.format(path=str(path)))
-    (ours_s, ours), (peer_s, theirs) = (
-        best_time(partial(subprocess.run, command, capture_output=True, check=True)) for command in commands
-    )
-    assert ours.stdout.count(b"\n") == theirs.stdout.count(b"\n")
-    return Row("`nextplace measure` on cabspotting, whole process", ours_s, "a fastmob script", peer_s, target=2)
+def timed_lines(command: list[str]) -> tuple[float, int]:
+    seconds, finished = best_time(partial(subprocess.run, command, capture_output=True, check=True))
+    return seconds, finished.stdout.count(b"\n")
+
+
+def cabspotting(path: Path) -> Iterator[Row]:
+    """The two define stays, places and entropy differently, so only the number of people is compared."""
+    ours_s, n_lines = timed_lines(measure_command(path, "America/Los_Angeles"))
+    for peer, reading in FASTMOB_READING.items():
+        script = f"import sys, fastmob, pandas as pd; path = {str(path)!r}{reading}{FASTMOB_MEASURING}"
+        peer_s, n_peer_lines = timed_lines(python(script))
+        assert n_peer_lines == n_lines
+        yield Row("`nextplace measure` on cabspotting, whole process", ours_s, peer, peer_s, target=2)
 
 
 def larger_than_memory(folder: Path) -> Row:

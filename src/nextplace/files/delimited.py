@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -39,13 +38,7 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
         lines = ["\n"] * (len(lines) - 2) + lines[-2:] + list(islice(stream, SAMPLE_ROWS))
     if any("\0" in line for line in lines):
         raise UnicodeError
-    # An expected header shows the separator best, and is the same in thousands of files.
-    top = "".join(lines[:1])
-    separator = _separator(top)
-    names = [header_key(cell) for cell in _split([top], separator)[0]]
-    needed = len(names) if separator == " " else min(len(names), 3)  # A title has spaces too.
-    if sum(name in known for name in names) < max(needed, 1):
-        separator = _separator("".join([line for line in lines if line.strip()][:SNIFFED_LINES]))
+    separator = _separator(lines, known)
     rows = _split(lines, separator)
     return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
 
@@ -95,10 +88,17 @@ def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: L
                 yield batch, pd.Index(lines, name="line", copy=False)
 
 
-@lru_cache(maxsize=8)
-def _separator(sample: str) -> str:
+def _separator(lines: list[str], known: Collection[str]) -> str:
+    # Expected headers on the first line leave no doubt, and sniffing takes longer than reading a small file.
+    for separator in SEPARATORS:
+        is_known = [header_key(cell) in known for row in _split(lines[:1], separator) for cell in row]
+        if sum(is_known) >= 3 and (separator != " " or all(is_known)):
+            return separator
+    if "".join(lines[:1]).strip().casefold() in known:  # One column, whose values may hold spaces.
+        return ","
     from clevercsv import Detector
 
+    sample = "".join([line for line in lines if line.strip()][:SNIFFED_LINES])
     dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 

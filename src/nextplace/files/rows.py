@@ -24,11 +24,15 @@ class Labels:
     def encode(self, column: pd.Series) -> NDArray[np.int32]:
         if column.dtype == "category":
             local, labels = column.array.codes, column.array.categories
-            occurs = np.zeros(len(labels) + 1, bool)
-            occurs[local[:1]] = occurs[local[1:][local[1:] != local[:-1]]] = True
         else:
             local, labels = pd.factorize(column)
-            occurs = np.ones(len(labels) + 1, bool)
+        # A person's rows are usually together, so each run of equal labels is handled once.
+        opens_run = np.ones(len(local) + 1, bool)
+        opens_run[1:-1] = local[1:] != local[:-1]
+        run_bounds = np.flatnonzero(opens_run)
+        of_run = local[run_bounds[:-1]]
+        occurs = np.zeros(len(labels) + 1, bool)
+        occurs[of_run] = True
         texts = labels.astype("str").tolist()
         codes = np.array([*map(self._codes.get, texts, repeat(-1)), -1], np.int32)
         new = np.flatnonzero((codes < 0)[:-1] & occurs[:-1] & (labels != ""))
@@ -36,7 +40,7 @@ class Labels:
             codes[position] = self._codes.setdefault(texts[position], len(self._codes))
             if len(self._codes) > len(self._originals):
                 self._originals.append(label)
-        return codes.take(local)
+        return np.repeat(codes[of_run], np.diff(run_bounds))
 
     @property
     def index(self) -> pd.Index:
