@@ -203,12 +203,13 @@ keys = ["source", "configuration", "user"]
 scored = study.held_out(study.load("accuracy").query("source == 'mobility'")).dropna(subset=settings.predictors)
 scored = scored.merge(study.load("limits").query("n_places > 1")[[*keys, "pi_max"]], on=keys)
 study.require(len(scored), "Nobody has a sequence with two places and the 30 symbols that a ceiling needs.")
-scored = scored.merge(study.load("metrics")[[*keys, "nstationarity"]], on=keys)
+scored = study.sample(scored).merge(study.load("metrics")[[*keys, "nstationarity"]], on=keys)
 sequences = study.sequences()
 ceilings = {}
 for configuration, users in scored.groupby("configuration", sort=False)["user"]:
-    frame = sequences[configuration].astype({"user": str})
-    ceilings[configuration] = ceiling_details(frame[frame["user"].isin(users)])
+    frame, wanted = sequences[configuration], set(users)
+    chosen = [user for user in frame["user"].unique() if str(user) in wanted]
+    ceilings[configuration] = ceiling_details(frame[frame["user"].isin(chosen)].astype({"user": str}))
 people = scored.merge(pd.concat(ceilings, names=["configuration"]).reset_index(), on=["configuration", "user"])
 
 # %% tags=["hide-input"]
@@ -240,11 +241,11 @@ if len(repeating):
     repeating = repeating.assign(over_stay=repeating["estimate"] - repeating["nstationarity"])
     over_stay = interval_table(repeating, "configuration", ["over_stay"], **bootstrap)
     study.summary("ceiling_over_stay", over_stay)
-    least = over_stay.loc[over_stay["over_stay"].idxmin()]
+    least, most = (over_stay.sort_values("over_stay").iloc[end] for end in (0, -1))
     study.say(
         "Repeating the last symbol needs no training, so it can be scored on the whole sequence, like for like. The "
         f"ceiling less that score is at least {quoted(least, 'over_stay', '.3f')} "
-        f"and at most {over_stay['over_stay'].max():z.3f}, on average, in the configurations that have repeats."
+        f"and at most {quoted(most, 'over_stay', '.3f')}, over the configurations that have repeats."
     )
 accounts = people["model"].value_counts(normalize=True).head(3)
 study.say(

@@ -22,8 +22,8 @@ MAX_PIECE = 20_000  # A longer sequence is judged in pieces, which bounds the me
 # Allowances for a process that no model describes, set on simulated sequences, some with their own model left out.
 # Overlooked structure can only raise the ceiling, so the allowance above is the larger.
 ALLOWANCE_BELOW, ALLOWANCE_ABOVE = 0.28, 0.65
-# Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about a second.
-PERSON_COST, TASK_COST = 150, 60_000
+# Work is counted in symbols, of which a person's fixed cost is worth this many. A task takes about half a second.
+PERSON_COST, TASK_COST = 150, 30_000
 
 
 def ceiling(seqs: pd.DataFrame) -> pd.DataFrame:
