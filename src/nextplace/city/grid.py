@@ -1,0 +1,130 @@
+"""Checks a frame of counts, and lays its rows on the local clock in whole weeks from a Monday."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError, NotEnoughData
+from nextplace.parallel import map_blocks
+
+DAY = pd.Timedelta(days=1)
+MAX_SLOTS_PER_ROW = 200  # Beyond this the clock is nearly empty: the times are irregular, or one of them is stray.
+
+Cells = NDArray[np.float32]  # Sites x slots of the local clock; NaN is a missing count.
+
+
+def interval_of(clock: pd.DatetimeIndex) -> pd.Timedelta:
+    """The commonest step between the distinct times of a local clock."""
+    times = clock.unique().sort_values()
+    if len(times) < 2:
+        raise NotEnoughData(f"Counts need at least two different times to have an interval, and these have {len(times)}.")
+    return (times[1:] - times[:-1]).to_series().mode().iloc[0]
+
+
+def site_rows(counts: pd.DataFrame) -> NDArray[np.float64]:
+    """The counts as a contiguous array of sites x rows, without a copy where the frame is stored that way."""
+    if not isinstance(counts, pd.DataFrame) or not isinstance(counts.index, pd.DatetimeIndex):
+        raise InputError("Counts must be a data frame with a time index and a column for each site; see read_counts.")
+    if counts.columns.has_duplicates:
+        raise InputError(f"The site {counts.columns[counts.columns.duplicated()][0]!r} has more than one column.")
+    try:
+        values = np.ascontiguousarray(counts.to_numpy(np.float64, na_value=np.nan).T)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Every column of the counts must hold numbers ({error}).") from error
+    if values.size:
+        wrong = (np.fmin.reduce(values, axis=1) < 0) | (np.fmax.reduce(values, axis=1) == np.inf)
+        if wrong.any():
+            raise InputError(f"The site {counts.columns[wrong][0]!r} has a negative or infinite count; use NaN for none.")
+    return values
+
+
+def over_sites(work: Callable[[slice], object], shape: tuple[int, ...]) -> None:
+    """Call `work` on slices of the sites of an array of this shape, on several threads."""
+    offsets = np.arange(shape[0] + 1) * int(np.prod(shape[1:]))
+    map_blocks(lambda first, stop: work(slice(first, stop)), offsets, min_rows=200_000)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Where each row of a frame falls on the local clock.
+
+    Every day has `per_day` slots. The hour that daylight saving skips has slots with no row, and the hour that it
+    repeats has slots with two.
+    """
+
+    index: pd.DatetimeIndex
+    sites: pd.Index
+    values: NDArray[np.float64]  # Sites x rows.
+    interval: pd.Timedelta
+    monday: pd.Timestamp
+    per_day: int
+    position: NDArray[np.int64]  # The slot of each row, counted from `monday`.
+
+    @classmethod
+    def of(cls, counts: pd.DataFrame) -> "Grid":
+        values = site_rows(counts)
+        index = pd.DatetimeIndex(counts.index)
+        if index.hasnans or index.has_duplicates:
+            raise InputError("The time index of the counts has missing or repeated times; read_counts removes them.")
+        if not len(values):
+            raise NotEnoughData("The counts have no sites.")
+        clock = index.tz_localize(None)
+        interval = interval_of(clock)
+        if interval > DAY:
+            raise InputError(f"Counts are {interval} apart, but a weekly rhythm needs at least one a day.")
+        days = clock.normalize()
+        monday = days.min() - days.min().day_of_week * DAY
+        per_day = -(-DAY // interval)
+        position = np.asarray((days - monday) // DAY * per_day + (clock - days) // interval, np.int64)
+        if np.ptp(position) > MAX_SLOTS_PER_ROW * len(index):
+            raise InputError(
+                f"{len(index)} times between {days.min():%Y-%m-%d} and {days.max():%Y-%m-%d} do not make a regular "
+                f"series at intervals of {interval}; look for a stray date, or resample the counts."
+            )
+        return cls(index, counts.columns, values, interval, monday, per_day, position)
+
+    @property
+    def per_week(self) -> int:
+        return 7 * self.per_day
+
+    @property
+    def n_weeks(self) -> int:
+        return int(self.position.max()) // self.per_week + 1
+
+    @property
+    def days(self) -> pd.DatetimeIndex:
+        """The local date of every day of the grid."""
+        return pd.date_range(self.monday, periods=7 * self.n_weeks)
+
+    def slots_in(self, duration: str | pd.Timedelta) -> int:
+        """The number of slots that cover a duration, at least one."""
+        return max(1, -(-pd.Timedelta(duration) // self.interval))
+
+    def require_weeks(self, weeks: int, purpose: str) -> None:
+        days = len(np.unique(self.position // self.per_day))
+        if days < 7 * weeks:
+            raise NotEnoughData(f"{purpose} needs at least {weeks} weeks ({7 * weeks} days) of counts, not {days} days.")
+
+    def first_rows(self) -> NDArray[np.int64]:
+        """The earliest row in each slot, or -1."""
+        by_time = self.index.argsort()
+        slots, first = np.unique(self.position[by_time], return_index=True)
+        rows = np.full(self.n_weeks * self.per_week, -1)
+        rows[slots] = by_time[first]
+        return rows
+
+    def cells(self) -> Cells:
+        """Sites x slots. A repeated hour gives its first reading, so that no slot holds anything from later on."""
+        rows = self.first_rows()
+        cells = np.empty((len(self.values), len(rows)), np.float32)
+        for site, values in enumerate(self.values):
+            cells[site] = values[rows]
+        cells[:, rows < 0] = np.nan
+        return cells
+
+    def frame(self, values: NDArray) -> pd.DataFrame:
+        """An array of sites x rows, labelled like the counts."""
+        return pd.DataFrame(values.T, index=self.index, columns=self.sites, copy=False)

@@ -1,0 +1,66 @@
+"""The paper's rule for events: days on which a unit's score is unusually low."""
+
+import numpy as np
+import pandas as pd
+
+from nextplace.city.calendars import local_dates
+from nextplace.city.grid import DAY, Grid
+from nextplace.city.models import typical
+from nextplace.city.scores import error_totals
+
+PAPER_SLOPE = 0.253
+THRESHOLD = -3
+MIN_WEEKS = 3
+UNITS_PER_BLOCK = 128
+
+
+def _standardised_days(counts: pd.DataFrame, dates: pd.DatetimeIndex) -> pd.DataFrame:
+    expected = typical(counts)
+    errors, volume = error_totals(counts, expected, dates)
+    scores = 1 - errors / volume
+    modelled = expected.where(counts.notna()).groupby(dates).sum()
+    # A part day is scaled up to a whole one, or a gap would look like a quiet day.
+    whole = (volume * expected.groupby(dates).sum() / modelled).where(scores.notna())
+    weekdays = whole.groupby(pd.DatetimeIndex(whole.index).day_of_week)
+    columns = {
+        "score": scores,
+        "z": (scores - scores.mean()) / scores.std().where(lambda spread: spread > 1e-9),
+        "v": ((whole - weekdays.transform("mean")) / weekdays.transform("std")).fillna(0),
+        "observed": volume,
+        "expected": modelled,
+    }
+    labels = {"site": counts.columns.repeat(len(scores)), "date": np.tile(scores.index, counts.shape[1])}
+    return pd.DataFrame(labels | {name: frame.to_numpy().ravel("F") for name, frame in columns.items()})
+
+
+def outlier_days(counts: pd.DataFrame, slope: float | None = None) -> pd.DataFrame:
+    """Apply the paper's rule, z < slope × v − 3, to each site and day that has a score.
+
+    z standardises the site's daily Φ under the typical week with trends, and v its daily volume within that weekday.
+    The slope is fitted by least squares unless given (the paper's is 0.253), and is kept in `attrs["slope"]`.
+
+    Returns
+    -------
+    `site`, `date`, `score`, `z`, `v`, `observed`, `expected` and `outlier`.
+    """
+    Grid.of(counts).require_weeks(MIN_WEEKS, "The paper's outlier rule")
+    dates = local_dates(counts.index)
+    blocks = (counts.iloc[:, first : first + UNITS_PER_BLOCK] for first in range(0, counts.shape[1], UNITS_PER_BLOCK))
+    days = pd.concat(_standardised_days(block, dates) for block in blocks).dropna(subset="z", ignore_index=True)
+    if slope is None:
+        slope = float(days["z"].cov(days["v"]) / days["v"].var()) if days["v"].var() > 0 else 0.0
+    days["outlier"] = days["z"] < slope * days["v"] + THRESHOLD
+    days.attrs["slope"] = slope
+    return days
+
+
+def outlier_events(counts: pd.DataFrame, slope: float | None) -> pd.DataFrame:
+    """The outlier days in the columns of `events`."""
+    days = outlier_days(counts, slope).query("outlier").sort_values("date", kind="stable", ignore_index=True)
+    zone = {"tz": pd.DatetimeIndex(counts.index).tz, "nonexistent": "shift_forward", "ambiguous": np.ones(len(days), bool)}
+    return days.assign(
+        start=days["date"].dt.tz_localize(**zone),
+        end=(days["date"] + DAY).dt.tz_localize(**zone),
+        strength=-days["z"],
+        kind=pd.array(np.where(days["observed"] > days["expected"], "surge", "dip"), "str"),
+    )[["site", "start", "end", "strength", "kind", "observed", "expected"]]

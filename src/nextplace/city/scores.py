@@ -1,0 +1,61 @@
+"""How well an expectation fits the counts: the paper's score Φ, and the plain relative error."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.city import _kernels
+from nextplace.city.grid import over_sites, site_rows
+from nextplace.errors import InputError
+
+MEASURES = ("score", "relative_error")
+
+
+def _aligned(counts: pd.DataFrame, expected: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    observed = site_rows(counts)
+    if isinstance(expected, pd.DataFrame) and not (
+        expected.index.equals(counts.index) and expected.columns.equals(counts.columns)
+    ):
+        expected = expected.reindex_like(counts)
+        if observed.size and expected.isna().all(axis=None):
+            raise InputError("The expected counts share no site and time with the observed ones.")
+    return observed, site_rows(expected)
+
+
+def _weighted(counts: pd.DataFrame, expected: pd.DataFrame, measure: str, pooled: bool) -> NDArray[np.float64]:
+    if measure not in MEASURES:
+        raise InputError(f"The measure must be {' or '.join(MEASURES)}, not {measure!r}.")
+    observed, modelled = _aligned(counts, expected)
+    sums = np.empty((len(observed), 3))
+    over_sites(lambda part: _kernels.error_sums(observed[part], modelled[part], sums[part]), observed.shape)
+    volume, weighted_error, missed = (sums.sum(axis=0, keepdims=True) if pooled else sums).T
+    with np.errstate(invalid="ignore"):
+        return 1 - weighted_error / volume if measure == "score" else missed / volume
+
+
+def score(counts: pd.DataFrame, expected: pd.DataFrame, measure: str = "score") -> pd.Series:
+    """Each site's score Φ = 1 − 2|A − Â| / (A + Â), averaged with the counts A as weights.
+
+    `measure="relative_error"` averages |A − Â| / A instead. Times at which either value is missing are left out, and
+    a site that counted nothing has no score.
+    """
+    return pd.Series(_weighted(counts, expected, measure, pooled=False), counts.columns, name=measure)
+
+
+def overall_score(counts: pd.DataFrame, expected: pd.DataFrame, measure: str = "score") -> float:
+    """`score`, averaged over all sites and times at once."""
+    return float(_weighted(counts, expected, measure, pooled=True)[0])
+
+
+def interval_scores(counts: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
+    """Φ for every site and time, in a frame like `counts`. It is 1 where both values are 0."""
+    observed, modelled = _aligned(counts, expected)
+    both = observed + modelled
+    errors = 2 * np.abs(observed - modelled) / np.where(both == 0, 1, both)
+    return pd.DataFrame(1 - errors.T, counts.index, counts.columns, copy=False)
+
+
+def error_totals(counts: pd.DataFrame, expected: pd.DataFrame, by: object) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The sums of A ε and of A in each group of rows, for each site. Φ is one less their ratio."""
+    errors = (1 - interval_scores(counts, expected)) * counts
+    return errors.groupby(by).sum(), counts.where(errors.notna()).groupby(by).sum()

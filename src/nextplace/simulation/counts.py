@@ -1,0 +1,98 @@
+"""A simulated city of counting sites, with events and outages planted at known times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace.errors import InputError
+from nextplace.geo import from_plane
+
+# Each kind of site is a sum of humps (hour, width in hours, height on a working day, height at the weekend).
+KINDS_OF_SITE = {
+    "offices": [(8.5, 1.0, 1.6, 0.1), (12.7, 1.5, 1.0, 0.3), (17.5, 1.2, 1.7, 0.2), (13, 5, 0.4, 0.25)],
+    "shops": [(14, 3.2, 1.2, 1.8), (18, 1.5, 0.5, 0.1), (13, 6, 0.2, 0.2)],
+    "nightlife": [(13, 3.5, 0.6, 0.6), (21.5, 2.3, 0.9, 1.9)],
+    "homes": [(7.7, 1.1, 1.4, 0.1), (18.3, 1.8, 1.2, 0.4), (13, 4.5, 0.5, 0.9)],
+}
+HOURLY_COUNT = (100, 2000)  # A site's mean, log-uniform.
+NOISE = (0.05, 0.12)  # The share by which a site's hours vary, beyond counting noise.
+# The range of each planted kind's factor, and of its duration in hours.
+PLANTED = {"surge": ((2.0, 4.0), (2, 6)), "dip": ((0.2, 0.4), (3, 8)), "outage": ((0.0, 0.0), (3, 48))}
+DAYTIME = (8, 18)  # Planted events start between these hours.
+
+
+@dataclass(frozen=True)
+class SimulatedCity:
+    """`counts` by time and site; `sites` with `lat`, `lon` and `kind`; `planted` with `site`, `start`, `end`, `kind`
+    and the `factor` that multiplied the site's rate."""
+
+    counts: pd.DataFrame
+    sites: pd.DataFrame
+    planted: pd.DataFrame
+
+
+def _shape(times: pd.DatetimeIndex, weekend: NDArray[np.bool_], humps: list) -> NDArray[np.float64]:
+    hours = (times.hour + times.minute / 60).to_numpy()
+    shape = 0.03 + sum(
+        np.where(weekend, rest, work) * np.exp(-0.5 * (((hours - hour + 12) % 24 - 12) / width) ** 2)
+        for hour, width, work, rest in humps
+    )
+    return shape / np.mean(shape)
+
+
+def _wander(length: int, knot_every: float, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Standard normal knots joined by straight lines: noise that lasts."""
+    knots = rng.normal(size=int(length / knot_every) + 2)
+    return np.interp(np.arange(length) / knot_every, np.arange(len(knots)), knots)
+
+
+def simulate_counts(
+    n_sites: int = 30,
+    weeks: int = 16,
+    interval: str = "1h",
+    *,
+    events_per_site_week: float = 0.15,
+    surge_factor: tuple[float, float] = PLANTED["surge"][0],
+    tz: str = "UTC",
+    seed: int = 0,
+) -> SimulatedCity:
+    """Simulate Poisson counts at four kinds of site, with drifting levels, shared weather and occasional holidays.
+
+    Sites average 100 to 2,000 counts an hour. Surges multiply the rate by `surge_factor` for 2 to 6 hours, dips by 0.2
+    to 0.4 for 3 to 8 hours, and outages by 0 for 3 to 48 hours. All start between 08:00 and 18:00, at most one a
+    week at each site.
+    """
+    if n_sites < 1 or weeks < 1 or not 0 <= events_per_site_week <= 1:
+        raise InputError("A simulated city needs a site, a week, and between 0 and 1 events for each site and week.")
+    rng = np.random.default_rng(seed)
+    monday = pd.Timestamp("2024-01-01")
+    times = pd.date_range(monday, monday + pd.Timedelta(weeks=weeks), freq=interval, tz=tz, inclusive="left", name="time")
+    per_hour = pd.Timedelta("1h") / pd.Timedelta(interval)
+    day = (times.tz_localize(None) - monday).days.to_numpy()
+    weekend = (day % 7 >= 5) | (rng.random(7 * weeks) < 0.02)[day]
+    shapes = {kind: _shape(times, weekend, humps) for kind, humps in KINDS_OF_SITE.items()}
+    shared = 0.06 * _wander(len(times), 12 * per_hour, rng) + 0.05 * _wander(len(times), 1000 * per_hour, rng)
+    names = pd.Index([f"site {number + 1}" for number in range(n_sites)], name="site")
+    lat, lon = from_plane(*rng.normal(0, 250 * np.sqrt(n_sites), (2, n_sites)), 51.5, 0)
+    sites = pd.DataFrame({"lat": lat, "lon": lon, "kind": rng.choice(list(KINDS_OF_SITE), n_sites)}, names)
+    sizes = PLANTED | {"surge": (surge_factor, PLANTED["surge"][1])}
+    counts, planted = np.empty((n_sites, len(times))), []
+    for site, (name, kind_of_site) in enumerate(sites["kind"].items()):
+        own = rng.uniform(*NOISE) * _wander(len(times), per_hour, rng) + 0.05 * _wander(len(times), 700 * per_hour, rng)
+        rate = np.exp(rng.uniform(*np.log(HOURLY_COUNT)) + shared + own) * shapes[kind_of_site] / per_hour
+        free_from = 0
+        for week in np.flatnonzero(rng.random(weeks) < events_per_site_week):
+            kind = str(rng.choice(list(sizes), p=[0.5, 0.2, 0.3]))
+            factor, hours = (rng.uniform(*bounds) for bounds in sizes[kind])
+            start = day.searchsorted(7 * week + rng.integers(7)) + int(rng.uniform(*DAYTIME) * per_hour)
+            stop = start + max(1, round(hours * per_hour))
+            if free_from <= start and stop < len(times):
+                rate[start:stop] *= factor
+                planted.append((name, times[start], times[stop], kind, factor))
+                free_from = stop + 1
+        counts[site] = rng.poisson(rate)
+    table = pd.DataFrame(planted, columns=["site", "start", "end", "kind", "factor"])
+    table = table.astype({"start": times.dtype, "end": times.dtype, "factor": float})
+    return SimulatedCity(pd.DataFrame(counts.T, times, names, copy=False), sites, table)
