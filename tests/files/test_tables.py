@@ -15,7 +15,7 @@ import pytest
 from nextplace.errors import InputError
 from nextplace.files import delimited
 from nextplace.files.attributes import read_attributes
-from nextplace.files.columns import find_columns, known_headers, parse_numbers
+from nextplace.files.columns import find_columns, known_headers, parse_columns_option, parse_numbers
 from nextplace.files.tables import read_table
 
 TEXT = "site,name,count\n02000,Main St,7\nNA,Zoë's,8\n"
@@ -167,6 +167,13 @@ def test_a_bad_or_ambiguous_number_is_named_with_its_line(tmp_path):
         parse_numbers(table["a"])
     with pytest.raises(InputError, match="thousands"):
         parse_numbers(table["b"], grouped=True)
+
+
+def test_the_columns_option():
+    assert parse_columns_option("user=ID, place=") == {"user": "ID", "place": ""}
+    assert parse_columns_option("lat,lon,-,time") == ["lat", "lon", "-", "time"]
+    with pytest.raises(InputError, match="not both"):
+        parse_columns_option("user=ID,time")
 
 
 def test_attributes(tmp_path):

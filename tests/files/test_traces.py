@@ -131,6 +131,7 @@ def test_longitudes_from_0_to_360(read):
         ("user,wann,lat,lon\n" + fixes(3), "found no time"),
         ("user,wann,place\na,2024-01-31,x\n", "--columns time=wann"),
         ("user,date,Uhrzeit,place\na,2024-01-31,10:00,x\n", "'Uhrzeit' seems to"),
+        ("time,lat,lon,state\n" + "".join(f"2024-01-31 10:0{i},1.{i},1,still\n" for i in range(9)), "many positions"),
         (HEADER + fixes(3).replace(".", ","), "header has 4 names"),
         (fixes(3), "--columns user,time,lat,lon"),
         ("Nutzer,time,lat,lon\n" + fixes(9) + fixes(9, "b"), "--columns user=Nutzer"),

@@ -60,13 +60,16 @@ def test_fixes_give_what_the_public_functions_give(folder, bins):
 
 
 @pytest.mark.parametrize("kind", ["visits", "records", "symbols"])
-def test_named_places_are_used_as_they_are(people, tmp_path, kind):
+def test_named_places_are_used_as_they_are(people, tmp_path, monkeypatch, kind):
     visits = nxp.stay_regions(nxp.stay_points(people.traces))[["user", "start", "end", "place"]]
     records = visits.drop(columns="end").rename(columns={"start": "time"})
     frame = {"visits": visits, "records": records, "symbols": records[["user", "place"]]}[kind]
     table = measure_frame(frame, tmp_path)
     assert_measures(table, frame if kind == "symbols" else nxp.place_sequences(frame))
     assert kind in table.attrs["notes"][0]
+    monkeypatch.setattr(partitions, "MEMORY_ROWS", 0)
+    monkeypatch.setattr(partitions, "PART_ROWS", len(frame) // 3)
+    pd.testing.assert_frame_equal(measure_frame(frame, tmp_path), table, check_exact=True)
 
 
 def test_odd_people_get_a_reason_and_change_nobody_else(people, tmp_path):

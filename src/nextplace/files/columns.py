@@ -28,6 +28,16 @@ def header_key(header: object) -> str:
     return re.sub(r"(?<=.)[(\[].*?[)\]]|[\W_]", "", str(header).casefold())
 
 
+def parse_columns_option(text: str) -> dict[str, str] | list[str]:
+    """Read `user=ID,time=WHEN` or `user,time,lat,lon`, as `--columns` takes them."""
+    parts = [[side.strip() for side in part.split("=", 1)] for part in text.split(",")]
+    if all(len(part) == 1 for part in parts):
+        return [part[0] for part in parts]
+    if any(len(part) == 1 for part in parts):
+        raise InputError(f"--columns takes either role=header pairs or a list of roles, not both: {text!r}.")
+    return {part[0]: part[1] for part in parts}
+
+
 def is_role_list(columns: Columns | None) -> bool:
     """Whether `columns` describes a file without a header."""
     return columns is not None and not isinstance(columns, Mapping)

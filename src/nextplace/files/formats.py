@@ -17,7 +17,7 @@ from nextplace.files.opening import open_bytes, open_text
 
 FIX = ["time_utc", "lat", "lon"]
 GEOLIFE = Layout(["lat", "lon", "zero", "altitude_ft", "days", "date_utc", "time_utc"], skipped=6, recognised=4)
-NOT_A_VISIT = "Timeline entries that are journeys, or visits inside another visit"
+NOT_A_VISIT = "of the Timeline that are journeys, or visits inside another visit"
 
 
 def gpx_blocks(path: Path, encoding: str | None, dropped: Counter[str]) -> Iterator[Block]:

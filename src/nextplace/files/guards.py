@@ -25,6 +25,19 @@ def check_not_row_numbers(ids: pd.Series) -> None:
         )
 
 
+def check_names_places(places: pd.Series, lat: Any, lon: Any) -> None:
+    """A tower or a venue keeps its position. A `state` or a `cell_id` beside GPS fixes does not, and is no place."""
+    if header_key(places.name) in ("place", "placeid", "locationid"):
+        return
+    rows = pd.DataFrame({"place": places.array, "lat": lat, "lon": lon}).dropna().drop_duplicates()
+    if len(rows) > max(MIN_ROWS, 3 * rows["place"].nunique()):
+        raise InputError(
+            f"column {places.name!r} could name places, but each of its values has many positions; use it with "
+            f"--columns place={places.name}, or find places from the coordinates with --columns place= "
+            "(in Python, columns={'place': None})."
+        )
+
+
 def check_untimed(unused: pd.DataFrame) -> None:
     """Refuse to take places in row order if another column seems to give their time."""
     for header, column in unused.items():

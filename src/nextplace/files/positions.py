@@ -60,6 +60,6 @@ def _from_geometry(column: pd.Series) -> tuple[pd.Series, pd.Series]:
             reject(column, other, "is not a point")
     except (shapely.errors.ShapelyError, TypeError):
         raise InputError(f"column {column.name!r} does not hold geometries, such as POINT (13.4 52.5).") from None
-    points = np.where(shapely.is_empty(points), None, points)
+    points = np.where(shapely.is_empty(points), np.array(None), points)
     lat, lon = (pd.Series(axis(points), column.index, name=column.name) for axis in (shapely.get_y, shapely.get_x))
     return lat, lon

@@ -15,10 +15,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.errors import InputError
+from nextplace.files import guards
 from nextplace.files.clock import zone_name
-from nextplace.files.columns import Columns, is_role_list, parse_numbers, without_blanks
+from nextplace.files.columns import Columns, is_role_list, parse_numbers
 from nextplace.files.folders import trace_files
-from nextplace.files.guards import check_no_time_of_day, check_not_row_numbers, check_one_person, check_untimed
+from nextplace.files.frames import by_role, plain_frame, without_gap_marks
 from nextplace.files.opening import about, codec_name
 from nextplace.files.pieces import Piece, in_batches, is_utc, read_pieces
 from nextplace.files.positions import read_positions
@@ -61,7 +62,7 @@ class TraceReader:
     def __init__(self, source: Source, options: Options) -> None:
         if not isinstance(source, str | os.PathLike | pd.DataFrame):
             raise InputError(f"Traces are read from a path or a data frame, not a {type(source).__name__}.")
-        self.source = _plain(source) if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+        self.source = plain_frame(source) if isinstance(source, pd.DataFrame) else Path(source).expanduser()
         self.options = options
         self.users, self.places = Labels(), Labels()
         self.rows_read = 0
@@ -107,7 +108,7 @@ class TraceReader:
             raise
 
     def _read(self, frame: pd.DataFrame, roles: dict[str, Any], owners: list[str], sizes: list[int]) -> Rows:
-        columns = _by_role(frame, roles)
+        columns = by_role(frame, roles)
         if "user" in columns:
             rows: Rows = {"user": self.users.encode(columns["user"])}
         else:
@@ -120,7 +121,7 @@ class TraceReader:
             rows[f"{role}_is_local"] = np.broadcast_to(times.dt.tz is None and not is_utc(roles, role), len(frame))
             reasons["without a time"] = np.isnat(rows[role]) | reasons.get("without a time", False)
         if "place" in columns:
-            rows["place"] = self.places.encode(_without_gap_marks(columns["place"]))
+            rows["place"] = self.places.encode(without_gap_marks(columns["place"]))
         if "lat" in columns or "geometry" in columns:
             rows["lat"], rows["lon"], unusable = read_positions(columns)
             if "place" not in columns:
@@ -145,7 +146,7 @@ class TraceReader:
     def _date_order_of_all(self) -> str | None:
         """The order that the first telling date in any file shows. It holds for every file."""
         for batch in in_batches(self._pieces(Counter())):
-            columns = _by_role(as_frame([piece.block for piece in batch]), batch[0].roles)
+            columns = by_role(as_frame([piece.block for piece in batch]), batch[0].roles)
             for role in TIME_ROLES:
                 if role in columns and (order := date_order_of(columns[role])) in ("dmy", "mdy"):
                     return order
@@ -178,15 +179,18 @@ class TraceReader:
         """Check, on the first rows, whatever had to be assumed about the columns."""
         asked, times = set(self.options.columns or ()), rows.get("time", rows.get("start"))
         if "user" in roles and "user" not in asked:
-            check_not_row_numbers(frame[roles["user"]].iloc[:SAMPLE_ROWS])
+            guards.check_not_row_numbers(frame[roles["user"]].iloc[:SAMPLE_ROWS])
         if "user" not in roles and self._files:
             self.notes.append("No column gives ids, so each file, or each subfolder of files, is one person.")
         if "user" not in {*roles, *asked} and len(self._files) <= 1:
-            check_one_person(self._unused, np.arange(len(frame)) if times is None else times)
+            guards.check_one_person(self._unused, np.arange(len(frame)) if times is None else times)
+        if {"time", "place", "lat"} <= set(rows) and "place" not in asked:
+            first = slice(SAMPLE_ROWS)
+            guards.check_names_places(frame[roles["place"]].iloc[first], rows["lat"][first], rows["lon"][first])
         if times is None and "time" not in asked and not is_role_list(self.options.columns):
-            check_untimed(self._unused)
+            guards.check_untimed(self._unused)
         if "time" in rows and (rows["time"][:SAMPLE_ROWS] == rows["time"][:SAMPLE_ROWS].astype("datetime64[D]")).all():
-            check_no_time_of_day(frame[roles["time"]], self._unused)
+            guards.check_no_time_of_day(frame[roles["time"]], self._unused)
 
     @cached_property
     def _unused(self) -> pd.DataFrame:
@@ -198,37 +202,6 @@ class TraceReader:
             first = next(piece for piece in pieces if len(piece.block[0]))
             frame, roles = as_frame([first.block]), first.roles
         return frame.drop(columns=list(roles.values())).iloc[:SAMPLE_ROWS]
-
-
-def _plain(frame: pd.DataFrame) -> pd.DataFrame:
-    """A frame of any subclass as a plain one, with its named index as columns and its geometry under that name."""
-    levels = [name for name in frame.index.names if name not in (None, "id", *frame.columns)]
-    shapes = {name: "geometry" for name, dtype in frame.dtypes.items() if dtype.name == "geometry"}
-    frame = pd.DataFrame(frame).reset_index(levels).reset_index(drop=True)
-    if frame.columns.has_duplicates:
-        raise InputError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
-    return frame.rename(columns=shapes) if len(shapes) == 1 and "geometry" not in frame else frame
-
-
-def _by_role(frame: pd.DataFrame, roles: dict[str, Any]) -> dict[str, pd.Series]:
-    """The column of each role. A time of day is joined to its date."""
-    columns = {role: frame[header] for role, header in roles.items()}
-    if "date" in columns and "time" in columns:
-        first = columns["time"].dropna().iloc[:1].astype("str")
-        if first.str.match(r"\d\d?:\d\d").all():
-            date = columns["date"].astype("str").str.replace(r"[ T]00:00[0:.]*$", "", regex=True)
-            columns["time"] = (date + " " + columns["time"].astype("str")).rename(roles["time"])
-    return columns
-
-
-def _without_gap_marks(places: pd.Series) -> pd.Series:
-    """Among numbered places, a mark such as R's NA is a gap. Among named ones it may be a name."""
-    if places.dtype != "str":
-        return places
-    is_name = places.notna() & ~places.str.isdecimal()
-    if is_name.sum() < places.count() and without_blanks(places[is_name].drop_duplicates()).isna().all():
-        return places.mask(is_name)
-    return places
 
 
 def _rows_by_year(times: NDArray[np.datetime64]) -> dict[int, int]:

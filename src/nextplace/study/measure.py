@@ -23,8 +23,7 @@ from nextplace.progress import track
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.configurations import AS_GIVEN, NEXT_PLACE
 from nextplace.sequences.next_place import place_sequences
-from nextplace.stays.clock import active_days
-from nextplace.stays.columns import duration
+from nextplace.stays.clock import active_days, local_clock
 from nextplace.stays.coverage import coverage
 from nextplace.stays.points import stay_points
 from nextplace.stays.regions import stay_regions
@@ -35,6 +34,7 @@ T = TypeVar("T")
 
 TASK_ROWS = 250_000  # About 7 MB: Dask warns of tasks above 10.
 WAVE_ROWS = 8_000_000  # Sent to a cluster at a time.
+MAX_PARTS_AT_ONCE = 6  # Bounds memory on a large machine, whose other cores the kernels use.
 DTYPES = {"n_rows": "int64", "days": "Int64", "kept": "bool", "n": "Int64", "n_places": "Int64"}
 NO_STAYS = "no stays"
 NO_ROWS = "no usable row"
@@ -56,7 +56,7 @@ def measure(settings: Settings, bins: str | None = None) -> pd.DataFrame:
     if settings.traces is None:
         raise InputError("There is nothing to measure: give the path of some traces.")
     if bins is not None:
-        duration(bins, "bins")
+        local_clock(pd.DatetimeIndex([]), pd.DatetimeIndex([]), bins, None)  # Checks the width before any work.
     if settings.scheduler:
         parallel.connect(settings.scheduler).close()  # Fail before the files are read.
     options = Options(**{option.name: getattr(settings, option.name) for option in fields(Options)})
@@ -123,7 +123,7 @@ def _configuration(kind: Kind, names_places: bool, settings: Settings, bins: str
 
 def _in_threads(work: Callable[[Part], T], parts: list[Part], description: str) -> list[T]:
     """The kernels release the GIL, so threads do as well as processes here, with nothing to start or copy."""
-    with ThreadPoolExecutor(parallel.thread_count()) as pool:
+    with ThreadPoolExecutor(min(parallel.thread_count(), MAX_PARTS_AT_ONCE)) as pool:
         return list(track(pool.map(work, parts), description, len(parts)))
 
 
