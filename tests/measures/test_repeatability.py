@@ -50,7 +50,7 @@ def test_every_short_binary_pair_matches_the_oracles():
 
 def test_every_cell_and_the_tie_rule():
     for train, test in pairs(3, 150, 200, 40):
-        scores, rounds, partners = _alignment.explain(np.int32(train), np.int32(test), 200)
+        scores, rounds, partners = _alignment.explain(np.int32(train), np.int32(test))
         np.testing.assert_array_equal(scores, oracles.alignment_matrix(train, test))
         best, expected = oracles.align(train, test)
         assert rounds[0].tolist() == [0, len(test), best]

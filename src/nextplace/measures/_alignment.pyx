@@ -227,9 +227,9 @@ cdef class Aligner:
         return total
 
 
-def explain(const int32_t[::1] train, const int32_t[::1] test, Py_ssize_t n_places):
+def explain(const int32_t[::1] train, const int32_t[::1] test):
     """The first round's score matrix; each round's start, stop and score; and each test symbol's training position."""
-    cdef Py_ssize_t i, j, n = len(train), m = len(test)
+    cdef Py_ssize_t i, j, n = len(train), m = len(test), n_places = max(np.max(train), np.max(test)) + 1
     cdef Aligner aligner = Aligner(n, m, n_places, n * m)
     cdef int32_t[:, ::1] scores = np.zeros((m + 1, n + 1), np.int32), rounds = np.zeros((m, 3), np.int32)
     aligner.load(&train[0], n, n_places)

@@ -65,6 +65,18 @@ def repeatabilities(
     metrics: Collection[str] = Repeatability._fields,
 ) -> NDArray[np.float64]:
     """A row of the five metrics for each person, whose first `n_train` symbols train. Only `metrics` are computed."""
+    matched, transitions = matched_symbols(symbols, offsets, n_train, n_places, metrics), np.diff(offsets) - n_train - 1
+    return np.maximum(matched - 1, 0) / np.where(transitions > 0, transitions, np.nan)[:, None]
+
+
+def matched_symbols(
+    symbols: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    n_train: NDArray[np.int64],
+    n_places: NDArray[np.int32],
+    metrics: Collection[str],
+) -> NDArray[np.int64]:
+    """The count k behind each of `repeatabilities`."""
     lengths = np.diff(offsets)
     if set(metrics) != {"dr"}:
         check_length(lengths)
@@ -76,8 +88,7 @@ def repeatabilities(
         _repeatability.matched_symbols(symbols, *people, wanted, MAX_WORDS, matched[first:stop])
 
     map_blocks(work, offsets)
-    transitions = lengths - n_train - 1
-    return np.maximum(matched - 1, 0) / np.where(transitions > 0, transitions, np.nan)[:, None]
+    return matched
 
 
 def check_length(lengths: NDArray[np.int64]) -> None:
