@@ -56,7 +56,7 @@ rng = np.random.default_rng(settings.seed)
 # ## Multiple imputation
 #
 # The alternative is to fill the gaps, not with the likeliest places, which would make the sequence too orderly, but with
-# a *random draw* from what could have happened. The estimate is the mean over $M = 9$ such completions,
+# a *random draw* from what could have happened. The estimate is the mean over $M$ = 9 to 24 such completions,
 #
 # $$
 # \hat S = \frac{1}{M} \sum_{m=1}^{M} S\bigl(x^{(m)}\bigr), \qquad x^{(m)} \sim P(x \mid \text{the known hours}).
@@ -78,7 +78,7 @@ rng = np.random.default_rng(settings.seed)
 # The known hours say little about a round trip that fits inside a gap, so two assumptions decide how many there are. The
 # sampler starts from a completion with few of them, and makes only five sweeps. And the factor $c_t \le 1$ takes an
 # unusually long silence to be partly rest, in proportion to how much more firmly the person stays at their commonest
-# place than elsewhere. The few constants behind both are the same for everyone. They were chosen among a few dozen
+# places than elsewhere. The few constants behind both are the same for everyone. They were chosen among a few dozen
 # settings by trials on simulated people, on Markov chains and on the even-numbered people of StudentLife
 # {cite:p}`wang2014`.
 
@@ -92,7 +92,7 @@ hidden = hidden_bins(np.arange(len(lived)) % 24, 0.7, "bursts", rng)
 hidden[[0, -1]] = False
 seen = np.where(hidden, GAP, lived)
 study.figure(
-    plots.completions(lived, seen, completions(seen)[2::3]),
+    plots.completions(lived, seen, completions(seen)[2:9:3]),
     "A week of one person, with a colour for each common place; the same week with 70% of its hours hidden in bursts; and "
     "three completions. None is right hour by hour. They need only be as disorderly as the truth.",
     "Five coloured strips. The second is mostly blank, and the three below it resemble the first.",

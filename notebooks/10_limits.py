@@ -74,7 +74,7 @@ real, (lowest, highest) = medians.loc["order of visits"], limits["pi_max"].quant
 study.say(
     f"The median person has {limits['n_places'].median():,.0f} places, but an entropy of {real['entropy']:.2f} bits, as if "
     f"choosing among {2 ** real['entropy']:.1f} each hour. Their limit is {quoted(real, 'limit', '.1%')}. Nine people in "
-    f"ten lie between {lowest:.0%} and {highest:.0%}, and {(limits['pi_max'] < 0.8).mean():.1%} are below 80%. The paper's "
+    f"ten lie between {lowest:.0%} and {highest:.0%}, and the number below 80% is {(limits['pi_max'] < 0.8).sum():,}. The paper's "
     "distributions peaked at about 64 places, 0.8 bits and 93%, with nobody below 80%."
 )
 

@@ -48,5 +48,11 @@ def errors_against_q(table: pd.DataFrame) -> Figure:
         bottom.set_xlabel("Share hidden, q")
     for ax, name in zip(axes[:, 0], PATTERN_NAMES.values(), strict=True):
         ax.set_ylabel(f"Median error,\n{name}")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=len(methods))
+    figure.legend(
+        *axes[0, 0].get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=len(methods),
+        columnspacing=1,
+        handlelength=1.4,
+    )
     return figure

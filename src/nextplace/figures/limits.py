@@ -54,7 +54,7 @@ def top_places(shares: pd.DataFrame, pi_max: float) -> Figure:
 
 
 def draw_against_radius(ax: Axes, radius_km: pd.Series, values: pd.Series) -> None:
-    """People as faint points, and the mean with a 95% interval wherever a doubling of the radius holds enough of them."""
+    """People as faint points, and the mean with a 95% interval for each doubling of the radius that holds enough."""
     people = pd.DataFrame({"radius": radius_km, "value": values}).dropna().query("radius > 0")
     points = people.iloc[:: len(people) // MAX_POINTS + 1]
     ax.scatter(

@@ -32,13 +32,13 @@ def maps_and_networks(people: list[pd.DataFrame], towers: pd.DataFrame) -> Figur
         middle, half = (spots_km.min(axis=0) + spots_km.max(axis=0)) / 2, 0.55 * np.ptp(spots_km, axis=0).max() + 0.3
         _draw_cells(map_ax, np.column_stack(geo.to_plane(towers["lat"], towers["lon"], *origin)) / 1000, middle, half)
         map_ax.add_collection(LineCollection(list(spots_km[links]), colors=PALETTE[0], linewidths=0.7, alpha=0.6))
-        map_ax.scatter(*spots_km.T, s=14, c=places["colour"], zorder=3, linewidths=0)
+        map_ax.scatter(*spots_km[::-1].T, s=8 + 80 * places["share"][::-1], c=places["colour"][::-1], zorder=3, lw=0)
         map_ax.set(xlim=middle[0] + [-half, half], ylim=middle[1] + [-half, half], aspect="equal")
         map_ax.set(xlabel="East of the commonest place (km)", ylabel="North (km)", title=f"N = {len(places)} places")
 
         # The commonest places sit in the middle of a spiral, since on a map they would cover one another.
         rank = np.arange(len(places))
-        nodes = (np.sqrt(rank + 3.0 * (rank > 0)) * np.exp(2.39996j * rank)).view(float).reshape(-1, 2)
+        nodes = (np.sqrt(rank + 0.12 * len(rank) * (rank > 0)) * np.exp(2.39996j * rank)).view(float).reshape(-1, 2)
         widths = 0.25 + 7 * n_moves / n_moves.max(initial=1)
         network_ax.add_collection(LineCollection(list(nodes[links]), colors=GREY, linewidths=widths, alpha=0.6))
         network_ax.scatter(*nodes.T, s=4 + 1600 * places["share"], c=places["colour"], zorder=3, edgecolors="white")

@@ -24,7 +24,8 @@ def week(hours: pd.DataFrame) -> Figure:
         ax.set(xlim=(0, 168), xticks=range(0, 169, 24), xticklabels=[])
         ax.grid(axis="x", color="#E0E0E0")
     places_ax.set_xticks(range(12, 168, 24), WEEKDAYS, minor=True)
-    places_ax.tick_params(which="minor", bottom=False)
+    for ax in (share_ax, places_ax):
+        ax.tick_params(which="minor", bottom=False)
     places_ax.set(xlabel="Local time of the week", ylabel="Places seen, N(t)")
     share_ax.set(ylabel="Regularity, R(t)", ylim=(0, 1.02))
     share_ax.legend(loc="lower left", ncols=2)

@@ -40,7 +40,7 @@ cdef class Sampler:
         self.phase = np.arange(n_bins, dtype=np.int32) % period
         self.pace, self.weights = np.empty(n_bins - 1), np.empty(longest_span + 1)
         self.stale, self.stays = np.empty(n_places, np.int32), np.empty(n_places)
-        self.seen, self.expected = np.empty((2, max(period, N_BANDS)))
+        self.seen, self.expected = np.empty((2, period))
         self.band_stays, self.band_leaves, self.odds = np.empty((3, N_BANDS, n_places))
         self.on_arriving, self.on_leaving = np.empty((2, longest_span + 1, n_places))
         self.typical_stay = 0.5
@@ -82,7 +82,7 @@ cdef class Sampler:
         cdef double stays = max(self.stays[place] - own_stay, 0), moves = self.moves.departures[place] - own_move
         return (stays + self.place_strength * self.typical_stay) / (stays + moves + self.place_strength)
 
-    cdef inline double leave_odds(self, Py_ssize_t band, Py_ssize_t place, double own_stay, double own_move) noexcept nogil:
+    cdef inline double leave_odds(self, int band, Py_ssize_t place, double own_stay, double own_move) noexcept nogil:
         cdef double stay = self.stay_chance(place, own_stay, own_move)
         if not self.uses_age:
             return (1 - stay) / stay
@@ -104,12 +104,14 @@ cdef class Sampler:
     cdef void fit_pace(self, const double[::1] calm) noexcept nogil:
         """The same ratio for each phase, times the `calm` of each step."""
         cdef Py_ssize_t step
+        cdef double odds
         self.seen[:], self.expected[:] = PRIOR_STEPS, PRIOR_STEPS
         for step in range(self.n_steps):
             if self.path[step] != self.path[step + 1]:
                 self.seen[self.phase[step]] += 1
             else:
-                self.expected[self.phase[step]] += calm[step] * self.leave_odds(BAND[self.age[step]], self.path[step], 0, 0)
+                odds = self.leave_odds(BAND[self.age[step]], self.path[step], 0, 0)
+                self.expected[self.phase[step]] += calm[step] * odds
         for step in range(self.n_steps):
             self.pace[step] = calm[step] * self.seen[self.phase[step]] / self.expected[self.phase[step]]
 

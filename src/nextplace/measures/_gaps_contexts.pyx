@@ -8,7 +8,13 @@ from nextplace.measures._gaps_random cimport draw
 import numpy as np
 
 
-def evidence(const int64_t[::1] contexts, const int32_t[::1] places, const double[::1] plain, double[:, ::1] counts, double strength):
+def evidence(
+    const int64_t[::1] contexts,
+    const int32_t[::1] places,
+    const double[::1] plain,
+    double[:, ::1] counts,
+    double strength,
+):
     """The log of how much likelier the places are when each is forecast from the earlier ones in its context.
 
     `plain` is each place's chance without the context, and counts for `strength` earlier places. `counts` is zeroed

@@ -15,4 +15,4 @@ cdef class Moves:
     cdef void fit_weights(self) noexcept nogil
     cdef double held_out_chance(self, int32_t edge, Py_ssize_t phase) noexcept nogil
     cdef void step_back(self, Py_ssize_t phase, const double* on_arriving, double* on_leaving) noexcept nogil
-    cdef int32_t choose(self, Py_ssize_t phase, int32_t here, const double* on_arriving, uint64_t* random) noexcept nogil
+    cdef int32_t choose(self, int phase, int32_t here, const double* on_arriving, uint64_t* random) noexcept nogil

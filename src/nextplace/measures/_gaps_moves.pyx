@@ -119,7 +119,7 @@ cdef class Moves:
                 on_leaving[place] * elsewhere + strength * (anywhere - shares[place] * on_arriving[place])
             ) / (elsewhere * (self.departures[place] + strength))
 
-    cdef int32_t choose(self, Py_ssize_t phase, int32_t here, const double* on_arriving, uint64_t* random) noexcept nogil:
+    cdef int32_t choose(self, int phase, int32_t here, const double* on_arriving, uint64_t* random) noexcept nogil:
         """Draw where a move from `here` leads, given the chance of what follows on arriving at each place."""
         cdef Py_ssize_t place
         cdef int32_t edge = self.first_edge[here]

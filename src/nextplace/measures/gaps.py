@@ -112,6 +112,5 @@ def _entropies(rows: Symbols) -> NDArray[np.float64]:
 
 
 def _uncorrelated(places: Symbols) -> float:
-    bits = np.empty(1)
-    _entropy.uncorrelated_entropies(places, np.array([0, len(places)]), places.max(keepdims=True) + 1, bits)
-    return bits[0]
+    shares = np.unique_counts(places).counts / len(places)
+    return -shares @ np.log2(shares)

@@ -9,13 +9,15 @@ from nextplace.sequences.population import GAP
 
 Symbols = NDArray[np.int32]
 
-N_RUNS, WARM_UP_SWEEPS, KEPT_SWEEPS = 3, 2, 3
+WARM_UP_SWEEPS, KEPT_SWEEPS = 2, 3
+MIN_RUNS, MAX_RUNS = 3, 8
 PERIODS = (*range(2, 32), 48, 96, 168)
 PERIOD_STRENGTH = 8
 MIN_EVIDENCE = 3  # The log-likelihood that a period or a longer context must gain.
 MIN_FIRST_CALM = 0.3  # A run's first sweep scales the odds of an unseen move by those odds, or at least by this.
 LONG_SPAN = 1.2  # In mean spans between known bins.
 REST_POWER = 2
+BASE_SHARE = 0.8  # Of the known bins, which a person's bases hold between them.
 NEAR_BINS = 3
 TIMETABLE_SLACK = 1.25  # How many more moves than the known bins a filling by phase may have.
 
@@ -41,7 +43,7 @@ def completions(symbols: Symbols) -> Symbols:
     n_places, moved = int(places.max()) + 1, places[1:] != places[:-1]
     move_share = _share(moved[spans == 1])
     first_calm = np.where(spans > 1, np.clip(move_share / (1 - move_share), MIN_FIRST_CALM, 1), 1)
-    # People who have a base rest there, and a long silence is likelier than a short one to be such a rest.
+    # People rest at their bases, and a long silence is likelier than a short one to be such a rest.
     calm = np.minimum(LONG_SPAN * spans.mean() / spans, 1) ** (REST_POWER * _settledness(places, spans, moved) ** 2)
 
     gaps = np.flatnonzero(spans > 1)
@@ -49,7 +51,9 @@ def completions(symbols: Symbols) -> Symbols:
     inputs = symbols, known[gaps], known[gaps + 1], first_calm.repeat(spans), calm.repeat(spans), WARM_UP_SWEEPS
     period = _period(known, places, n_places)
     sampler = _gaps.Sampler(len(symbols), n_places, period, int(spans.max()))
-    rows = np.empty((N_RUNS * KEPT_SWEEPS, len(symbols)), np.int32)
+    # Few moves make for a noisy estimate, but also for cheap runs, so such sequences get more of them.
+    n_runs = min(max(400_000 // (len(symbols) * (n_places + 40)), MIN_RUNS), MAX_RUNS)
+    rows = np.empty((n_runs * KEPT_SWEEPS, len(symbols)), np.int32)
     sampler.run(*inputs, rows[:KEPT_SWEEPS])
 
     order, prior = _order(symbols, n_places) if move_share >= MIN_MOVE_SHARE and period == 1 else (1, 0.0)
@@ -58,7 +62,7 @@ def completions(symbols: Symbols) -> Symbols:
         for _ in range(2):  # The first round only warms up.
             _gaps_contexts.resample(path, hidden, n_places, order, prior, CONTEXT_SWEEPS, rows)
     else:
-        for run in range(1, N_RUNS):
+        for run in range(1, n_runs):
             sampler.run(*inputs, rows[run * KEPT_SWEEPS : (run + 1) * KEPT_SWEEPS])
     if period > 1 and move_share < 0.5:
         _follow_timetable(rows, symbols, period, move_share)
@@ -82,8 +86,12 @@ def _share(outcomes: NDArray[np.bool_]) -> float:
 
 
 def _settledness(places: Symbols, spans: NDArray[np.int64], moved: NDArray[np.bool_]) -> float:
-    """From 0, if the commonest place is left as readily as the others, to 1 if it is hardly ever left."""
-    at_base, near = places[:-1] == np.bincount(places).argmax(), spans <= NEAR_BINS
+    """From 0, if the commonest places are left as readily as the others, to 1 if they are hardly ever left."""
+    counts = np.bincount(places)
+    commonest = np.argsort(-counts, kind="stable")[:-1]
+    is_base = np.zeros(len(counts), bool)
+    is_base[commonest[: np.searchsorted(np.cumsum(counts[commonest]), BASE_SHARE * len(places)) + 1]] = True
+    at_base, near = is_base[places[:-1]], spans <= NEAR_BINS
     return max(1 - _share(moved[near & at_base]) / _share(moved[near & ~at_base]), 0)
 
 

@@ -1,4 +1,4 @@
-"""Sparse records of place, such as calls and check-ins: who has enough of them, how they bunch and how far they range."""
+"""Calls, check-ins and other sparse records: who has enough of them, how they bunch and how far they range."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from nextplace import geo
 from nextplace.errors import InputError
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.population import encode
+from nextplace.stays.columns import ticks
 from nextplace.stays.coverage import coverage
 from nextplace.stays.regions import stay_regions
 from nextplace.stays.timelines import raw, timelines
@@ -95,7 +96,7 @@ def inter_event_hours(records: pd.DataFrame) -> geo.Floats:
     day = local_hours(records["time"])[people.rows] // 24
     counts = np.diff(day) == np.diff(pd.factorize(day, sort=True)[0])
     counts[people.offsets[1:-1] - 1] = False
-    return np.diff(times.values[people.rows])[counts] / np.timedelta64(1, "h")
+    return np.diff(raw(times)[people.rows])[counts] / ticks(pd.Timedelta(hours=1), times)
 
 
 def radius_of_gyration(records: pd.DataFrame) -> pd.Series:

@@ -1,0 +1,43 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nextplace.measures.weekly import weekly_regularity
+
+
+def test_the_papers_example_and_its_held_out_score():
+    """Ten Monday mornings at one tower, two at another and one at a third, over a change to summer time."""
+    mondays = pd.date_range("2024-02-05 08:30", periods=13, freq="7D").tz_localize("Europe/London")
+    people, hours = weekly_regularity(pd.DataFrame({"user": "a", "time": mondays, "place": [1] * 10 + [2, 2, 3]}))
+    assert people.loc["a", ["r", "r_held_out", "r_rand", "skipped"]].tolist() == [10 / 13, 10 / 13, 1 / 3, 0]
+    assert hours["n_places"].dropna().to_dict() == {8: 3}
+    assert np.isnan(people.at["a", "r_weekend"])
+
+
+def test_a_burst_does_not_vouch_for_itself():
+    times = pd.to_datetime(["2024-01-06 10:01", "2024-01-06 10:02", "2024-01-13 10:01", "2024-01-14 03:00"])
+    people, _ = weekly_regularity(pd.DataFrame({"user": "a", "time": times, "place": [*"AABC"]}))
+    assert people.loc["a", ["r_weekend", "r_held_out_weekend", "skipped"]].tolist() == [0.75, 0, 0.25]
+
+
+def naive(records):
+    rows = [(time.day_of_week * 24 + time.hour, time.isocalendar()[:2], place) for _, time, place in records.to_numpy()]
+    hits = sum(max(Counter(p for s, _, p in rows if s == slot).values()) for slot in {row[0] for row in rows})
+    credits = []
+    for slot, week, place in rows:
+        if others := Counter(p for s, w, p in rows if s == slot and w != week):
+            modes = [p for p, n in others.items() if n == max(others.values())]
+            credits.append((place in modes) / len(modes))
+    return [hits / len(rows), np.mean(credits), 1 - len(credits) / len(rows)]
+
+
+def test_against_a_naive_count():
+    rng = np.random.default_rng(0)
+    times = pd.Timestamp("2023-12-01", tz="Asia/Kathmandu") + pd.to_timedelta(rng.integers(60 * 1440, size=900), "min")
+    records = pd.DataFrame({"user": rng.integers(3, size=900), "time": times, "place": rng.geometric(0.5, 900)})
+    people, _ = weekly_regularity(records)
+    for user, own in records.groupby("user"):
+        assert people.loc[user, ["r", "r_held_out", "skipped"]].tolist() == pytest.approx(naive(own))
+    assert weekly_regularity(records.iloc[:0]).people.empty
