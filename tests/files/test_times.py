@@ -68,6 +68,11 @@ def test_fractions_of_unix_seconds_are_exact():
     assert parse_times(pd.Series(["1345197238.089"]))[0] == pd.Timestamp("2012-08-17 09:53:58.089Z")
 
 
+def test_fractions_of_seconds_in_text_are_exact():
+    times = parse_times(pd.Series(["31/01/2024 23:59:59.999999", "31/01/2024 10:00:00,07"]))
+    assert times.dt.microsecond.tolist() == [999_999, 70_000]
+
+
 def test_midnight_and_noon():
     texts = ["2024-01-31 24:00", "1/31/2024 12:00 AM", "1/31/2024 12:00 PM", "2024-01-31"]
     assert utc(texts, None) == ["2024-02-01 00:00", "2024-01-31 00:00", "2024-01-31 12:00", "2024-01-31 00:00"]
@@ -91,6 +96,9 @@ def test_the_whole_column_or_the_option_settles_the_date_order():
         (["31 Jan 14:30"], "not a date"),
         (["24-01-31 10:00"], "not a date"),
         (["2024-13-01 10:00"], "not a date"),
+        (["2024-01-31 25:00"], "not a date"),
+        (["2024-01-31 10:75"], "not a date"),
+        (["1/31/2024 14:30 AM"], "not a date"),
         (["2024-02-30 10:00"], "not a date"),
         (["2024-01-31 10:00 EST"], "not a date"),
         (["2024-01-31 10:00", "soon"], "'soon' in column 'when'"),

@@ -135,6 +135,9 @@ def test_a_cluster_gives_the_same_table_even_if_a_worker_is_killed(folder, tmp_p
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster, set_as_default=False) as client:
         settings = Settings(traces=folder, tz=ZONE, scheduler=cluster.scheduler_address)
         victim, pid = next(iter(client.run(os.getpid).items()))
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [socket for process in processes for socket in process.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         killed = threading.Event()
 
         def kill_when_busy():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from nextplace.errors import InputError
 from nextplace.files.clock import in_zone
@@ -26,13 +27,16 @@ WHOLE_DATE = (
     r"(?i)\d{4}[-/.]\d\d?[-/.]\d|^\d{8}[ T]\d"
     rf"|\d(st|nd|rd|th)?\W*{MONTH}\W*(\d{{4}}|\d\d($|\s))|{MONTH}\W*\d\d?(st|nd|rd|th)?\W.*\d{{4}}"
 )
+TIME_OF_DAY = (
+    r"^(?P<before>|[^:]*[\s\pZT_])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"(?:[\s\pZ]*(?P<half>[AaPp])\.?[Mm]\.?)?(?P<after>$|[^\d:.].*)"
+)
 OFFSET = r"(?i)(\d:\d\d|\d[T ]\d{4}|[ap]m)[\d:.]*\s*(z\b|utc|gmt|[+-]\d[\d:]*($|\s))"
 # Spellings that date parsers refuse or, worse, misread.
 RESPELLINGS = (
     (r"(?i) ?(?:UTC|GMT) ?([+-])", r"\1"),  # They take GMT+2 for two hours west, as POSIX does.
     (r" ?(\(.*\)|\[.*/.*\])$", ""),  # The zone's name after its offset.
     (" UTC", "Z"),
-    (r"(:\d\d),(\d)", r"\1.\2"),
     (", ", " "),
     (r"(\d)[ T_](\d\d?)[-.](\d\d)[-.](\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
     (r"(\d)[ T_](\d\d?)[-.](\d\d)$", r"\1 \2:\3"),
@@ -96,32 +100,56 @@ def date_order_of(column: pd.Series) -> str | None:
 
 
 def _from_text(column: pd.Series, tz: str | None, date_order: DateOrder, groups: Any) -> pd.Series:
-    text = column.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" '")
+    """Date parsers are slow, so they get each distinct date once, with the time of day set aside."""
+    at_midnight, time_of_day = _split_time_of_day(column)
+    codes, distinct = pd.factorize(at_midnight, use_na_sentinel=False)
+    text = pd.Series(distinct, name=column.name).str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" '")
+    reading = ""
     if (year_last := _shows(text, YEAR_LAST)).any():
         order = (date_order() if callable(date_order) else date_order) or date_order_of(text)
         if order == "either":
-            reject(column, year_last, f"could be day-first or month-first; say which with {DATE_ORDER_OPTION}")
-        month_day = r"\3\5-\2" if order == "dmy" else r"\2-\3\5"
-        text = text.str.replace(YEAR_LAST, rf"\1<\4\6>-{month_day}\7", regex=True)
-        for short, year in ((r"<([7-9]\d)>", r"19\1"), (r"<(\d\d)>", r"20\1"), (r"<(\d{4})>", r"\1")):
-            text = text.str.replace(short, year, regex=True)
+            problem = f"could be day-first or month-first; say which with {DATE_ORDER_OPTION}"
+            reject(column, year_last.to_numpy()[codes], problem)
+        text, reading = _year_first(text, order), f" when read as {order}"
     for spelling, plain in RESPELLINGS:
         text = text.str.replace(spelling, plain, regex=True)
-    text = text.where(_shows(text, WHOLE_DATE))
     # With the year first, pandas reads 2024-13-01 as 13 January.
-    text = text.mask(text.str.contains(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)[-/.]"))
-    end_of_day = text.str.contains(r"[ T]24:00(?::00)?$")
-    text = text.mask(end_of_day, text.str.replace("24:00(:00)?$", "00:00", regex=True)) if end_of_day.any() else text
-    times = pd.to_datetime(text, format="mixed", utc=True, errors="coerce").dt.as_unit("us")
+    text = text.where(_shows(text, WHOLE_DATE) & ~_shows(text, r"\d{4}[-/.](1[3-9]|[2-9]\d)[-/.]"))
+    dates = pd.to_datetime(text, format="mixed", utc=True, errors="coerce").to_numpy("datetime64[us]")
+    times = pd.Series(dates[codes] + time_of_day, column.index)
     if (bad := times.isna() & column.notna()).any():
-        reading = f" when read as {order}" if year_last[bad].iloc[0] else ""
         reject(column, bad, f"is not a date and time{reading}; write it like 2024-01-31 14:30:00+01:00")
-    times = times.mask(end_of_day, times + pd.Timedelta(days=1)) if end_of_day.any() else times
-    has_offset = _shows(text, OFFSET)
+    has_offset = _shows(text, OFFSET).to_numpy()[codes]
     if not has_offset.any():
-        return times.dt.tz_localize(None)
-    local = in_zone(times.dt.tz_localize(None).mask(has_offset), tz, groups)
-    return times.where(has_offset, local.dt.tz_convert("UTC"))
+        return times
+    local = in_zone(times.mask(has_offset), tz, groups)
+    return times.dt.tz_localize("UTC").where(has_offset, local.dt.tz_convert("UTC"))
+
+
+def _split_time_of_day(column: pd.Series) -> tuple[pd.Series, NDArray[np.timedelta64]]:
+    """The text with 00:00 in place of its time of day, and that time: zero if there is none, NaT if impossible."""
+    parts = pc.extract_regex(pa.array(column), TIME_OF_DAY)
+
+    def part(name: str) -> pd.Series:
+        return pc.struct_field(parts, name).to_pandas().set_axis(column.index)
+
+    hour, minute, second = (
+        parse_numbers(text.mask(text == "")).fillna(0).to_numpy() for text in map(part, ("hour", "minute", "second"))
+    )
+    half = part("half").str.lower()
+    is_am, is_pm = (half == "a").to_numpy(), (half == "p").to_numpy()
+    seconds = np.where(is_am | is_pm, hour % 12 + 12 * is_pm, hour) * 3600 + minute * 60 + second
+    seconds[(seconds > 86_400) | (minute > 59) | (second >= 61) | (is_am & (hour > 12)) | (hour > 24)] = np.nan
+    at_midnight = (part("before") + "00:00" + part("after")).fillna(column)
+    return at_midnight, np.floor(seconds * 1e6 + 0.01).astype("timedelta64[us]")
+
+
+def _year_first(text: pd.Series, order: str | None) -> pd.Series:
+    month_day = r"\3\5-\2" if order == "dmy" else r"\2-\3\5"
+    text = text.str.replace(YEAR_LAST, rf"\1<\4\6>-{month_day}\7", regex=True)
+    for short, year in ((r"<([7-9]\d)>", r"19\1"), (r"<(\d\d)>", r"20\1"), (r"<(\d{4})>", r"\1")):
+        text = text.str.replace(short, year, regex=True)
+    return text
 
 
 def _from_numbers(column: pd.Series) -> pd.Series:
