@@ -17,8 +17,10 @@
 #
 # 1. see what call records look like, and choose the people who have enough of them (this chapter);
 # 2. learn to [estimate entropy when most hours are unknown](09_gaps.ipynb);
-# 3. turn it into a [limit of predictability](10_limits.ipynb), and ask whether those who travel far are harder to predict;
-# 4. look for the source of that predictability in the [weekly routine](11_regularity.ipynb), and compare groups of people.
+# 3. turn it into a [limit of predictability](10_limits.ipynb), and ask whether those who travel far are harder to
+#    predict;
+# 4. look for the source of that predictability in the [weekly routine](11_regularity.ipynb), and compare groups of
+#    people.
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -77,9 +79,10 @@ study.say(f"This part uses {len(records):,} records. They are {source}.", termin
 # %% [markdown]
 # ## Who has enough records
 #
-# The paper keeps people who visit more than two places, make at least half a call an hour, and have a share $q$ of empty
-# hours, as in {eq}`incompleteness`, below 0.8. Six check-ins in one afternoon would pass those tests, so we also ask for
-# 14 days and for 100 hours that have a record. Hourly whereabouts have no calling rate, and are spared that test.
+# The paper keeps people who visit more than two places, make at least half a call an hour, and have a share $q$ of
+# empty hours, as in {eq}`incompleteness`, below 0.8. Six check-ins in one afternoon would pass those tests, so we also
+# ask for 14 days and for 100 hours that have a record. Hourly whereabouts have no calling rate, and are spared that
+# test.
 
 # %%
 people, criteria = selection(records, min_rate=0 if from_stays else 0.5)

@@ -11,10 +11,11 @@
 # %% [markdown]
 # # Entropy across gaps
 #
-# The [Lempel-Ziv estimator](04_entropy.ipynb) reads a sequence from end to end, and call records leave most of it blank.
-# What entropy would the sequence have had if every hour were known? The obvious answers are all wrong:
+# The [Lempel-Ziv estimator](04_entropy.ipynb) reads a sequence from end to end, and call records leave most of it
+# blank. What entropy would the sequence have had if every hour were known? The obvious answers are all wrong:
 #
-# - **Drop the gaps**, and a night at home shrinks to a symbol or two. Moves come more often, so the entropy is too high.
+# - **Drop the gaps**, and a night at home shrinks to a symbol or two. Moves come more often, so the entropy is too
+#   high.
 # - **Treat a gap as a symbol**, and the estimator measures the randomness of the calls as well as that of the moves.
 # - **Carry the last place forward**, and every trip that fell inside a gap is erased, so the entropy is too low.
 #
@@ -42,9 +43,10 @@ rng = np.random.default_rng(settings.seed)
 # %% [markdown]
 # ## The paper's extrapolation
 #
-# Hidden hours cannot be recovered, but more can be hidden. {cite:t}`song2010` watched the entropy change as $q$ grew, and
-# followed the trend back to $q = 0$. We did not have the supplement that gives their details, so this is a
-# reconstruction. Hide further hours at random, in steps of 0.05 up to $q = 0.9$. At each step close the gaps and compute
+# Hidden hours cannot be recovered, but more can be hidden. {cite:t}`song2010` watched the entropy change as $q$ grew,
+# and followed the trend back to $q = 0$. We did not have the supplement that gives their details, so this is a
+# reconstruction. Hide further hours at random, in steps of 0.05 up to $q = 0.9$. At each step close the gaps and
+# compute
 #
 # $$
 # \sigma(q) = \log_2 \frac{S(q)}{S^\text{unc}(q)}, \qquad \hat S = 2^{\hat\sigma(0)}\, S^\text{unc},
@@ -55,8 +57,8 @@ rng = np.random.default_rng(settings.seed)
 #
 # ## Multiple imputation
 #
-# The alternative is to fill the gaps, not with the likeliest places, which would make the sequence too orderly, but with
-# a *random draw* from what could have happened. The estimate is the mean over $M$ = 9 to 24 such completions,
+# The alternative is to fill the gaps, not with the likeliest places, which would make the sequence too orderly, but
+# with a *random draw* from what could have happened. The estimate is the mean over $M$ = 9 to 24 such completions,
 #
 # $$
 # \hat S = \frac{1}{M} \sum_{m=1}^{M} S\bigl(x^{(m)}\bigr), \qquad x^{(m)} \sim P(x \mid \text{the known hours}).
@@ -71,12 +73,12 @@ rng = np.random.default_rng(settings.seed)
 # Here *age* is how long the visit has lasted, so a night and a lunch can each have their own length. The *phase* is the
 # position within a period, usually the day, and is used only if the known hours show one. Where a move leads depends on
 # its origin and on the phase. Rare places borrow from common ones, to a degree chosen by leave-one-out likelihood. A
-# Gibbs sampler redraws each gap whole, given its two ends and the counts of all the other hours, and so learns the model
-# and the completion together. A sequence that seldom stays put and shows a longer memory gets a Markov chain of order up
-# to four instead, and one that follows a strict timetable is filled by phase.
+# Gibbs sampler redraws each gap whole, given its two ends and the counts of all the other hours, and so learns the
+# model and the completion together. A sequence that seldom stays put and shows a longer memory gets a Markov chain of
+# order up to four instead, and one that follows a strict timetable is filled by phase.
 #
-# The known hours say little about a round trip that fits inside a gap, so two assumptions decide how many there are. The
-# sampler starts from a completion with few of them, and makes only five sweeps. And the factor $c_t \le 1$ takes an
+# The known hours say little about a round trip that fits inside a gap, so two assumptions decide how many there are.
+# The sampler starts from a completion with few of them, and makes only five sweeps. And the factor $c_t \le 1$ takes an
 # unusually long silence to be partly rest, in proportion to how much more firmly the person stays at their commonest
 # places than elsewhere. The few constants behind both are the same for everyone. They were chosen among a few dozen
 # settings by trials on simulated people, on Markov chains and on the even-numbered people of StudentLife
@@ -101,15 +103,15 @@ study.figure(
 
 # %% [markdown]
 # This is what `nxp.predictability` does by default. With no gaps it is exactly `nxp.lz_entropy`. Gaps before the first
-# known hour and after the last are ignored, and a gap of 336 bins or more counts as a break in the observation. Where more
-# than 90% of the bins are gaps, or fewer than ten pairs of neighbouring bins are known, the result is missing, with that
-# reason.
+# known hour and after the last are ignored, and a gap of 336 bins or more counts as a break in the observation. Where
+# more than 90% of the bins are gaps, or fewer than ten pairs of neighbouring bins are known, the result is missing,
+# with that reason.
 #
 # ## The test
 #
 # Take people whose own $q$ is under 0.15, close their gaps, and call the entropy of that sequence the truth. Then hide
-# hours, either at random or in bursts: seen and hidden runs of geometric length take turns, the seen ones last 2.5 hours
-# on average, and between midnight and 07:00 the odds of being hidden are five times greater. A method's error is
+# hours, either at random or in bursts: seen and hidden runs of geometric length take turns, the seen ones last 2.5
+# hours on average, and between midnight and 07:00 the odds of being hidden are five times greater. A method's error is
 # $|\hat S / S - 1|$, and no answer counts as the worst error.
 #
 # A method could pass by assuming that every sequence behaves like a person. So it must also pass on Markov chains from
@@ -207,11 +209,11 @@ else:
 # %% [markdown]
 # ## Take-aways
 #
-# - An entropy from sparse records means little unless it says what was done about the gaps. Each shortcut suits some kind
-#   of sequence, and the figures show what it does to the others.
+# - An entropy from sparse records means little unless it says what was done about the gaps. Each shortcut suits some
+#   kind of sequence, and the figures show what it does to the others.
 # - Imputation gives a typical error, not a guarantee. For someone who makes only a few dozen moves, chance decides how
 #   many of them are seen, and no method can undo that.
 # - The test hides hours without regard to where the person is. If people call more when they travel, or never from
 #   work, every method here inherits that bias.
-# - The [earlier chapters](04_entropy.ipynb) drop gaps on purpose, so that the limit describes the very sequence that the
-#   predictors were given.
+# - The [earlier chapters](04_entropy.ipynb) drop gaps on purpose, so that the limit describes the very sequence that
+#   the predictors were given.

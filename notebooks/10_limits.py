@@ -11,9 +11,9 @@
 # %% [markdown]
 # # The limit of predictability
 #
-# How much of a person's whereabouts could the best possible predictor get right, and is the answer different for someone
-# who roams a whole region than for someone who never leaves their district? {cite:t}`song2010` found a limit near 93%, and
-# were more surprised that it hardly varied from person to person.
+# How much of a person's whereabouts could the best possible predictor get right, and is the answer different for
+# someone who roams a whole region than for someone who never leaves their district? {cite:t}`song2010` found a limit
+# near 93%, and were more surprised that it hardly varied from person to person.
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -36,10 +36,10 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # %% [markdown]
 # ## Three entropies, three limits
 #
-# The three entropies of [the earlier chapter](04_entropy.ipynb) know more and more about a person. $S^\text{rand} = \log_2 N$
-# knows only the number of places, $S^\text{unc}$ adds how often each is visited, and $S$ adds the order of the visits. Here
-# $S$ is [corrected for the gaps](09_gaps.ipynb). Fano's inequality turns each into the highest share $\Pi$ of hours that
-# a predictor with that knowledge could get right:
+# The three entropies of [the earlier chapter](04_entropy.ipynb) know more and more about a person.
+# $S^\text{rand} = \log_2 N$ knows only the number of places, $S^\text{unc}$ adds how often each is visited, and $S$
+# adds the order of the visits. Here $S$ is [corrected for the gaps](09_gaps.ipynb). Fano's inequality turns each into
+# the highest share $\Pi$ of hours that a predictor with that knowledge could get right:
 #
 # $$
 # S = -\Pi \log_2 \Pi - (1 - \Pi) \log_2 (1 - \Pi) + (1 - \Pi) \log_2 (N - 1).
@@ -72,7 +72,8 @@ study.table(medians, "Medians over people, with 95% intervals. Entropies are in 
 
 real, (lowest, highest) = medians.loc["order of visits"], limits["pi_max"].quantile([0.05, 0.95])
 study.say(
-    f"The median person has {limits['n_places'].median():,.0f} places, but an entropy of {real['entropy']:.2f} bits, as if "
+    f"The median person is known for {limits['n'].median():,.0f} hours. They have {limits['n_places'].median():,.0f} "
+    f"places, and an entropy of {real['entropy']:.2f} bits, as if "
     f"choosing among {2 ** real['entropy']:.1f} each hour. Their limit is {quoted(real, 'limit', '.1%')}. Nine people in "
     f"ten lie between {lowest:.0%} and {highest:.0%}, and the number below 80% is {(limits['pi_max'] < 0.8).sum():,}. The paper's "
     "distributions peaked at about 64 places, 0.8 bits and 93%, with nobody below 80%."
@@ -119,8 +120,8 @@ if study.simulated:
 # r_g = \sqrt{\frac{1}{n} \sum_{i=1}^{n} d(r_i, \bar r)^2},
 # $$ (radius-of-gyration)
 #
-# with $d$ the great-circle distance. In the paper it ran from a kilometre to hundreds, yet beyond 10 km the limit stayed
-# at 93%. Entropy counts choices, not kilometres: a long commute is no less regular than a short one.
+# with $d$ the great-circle distance. In the paper it ran from a kilometre to hundreds, yet beyond 10 km the limit
+# stayed at 93%. Entropy counts choices, not kilometres: a long commute is no less regular than a short one.
 
 # %% tags=["hide-input"]
 with study.optional():
@@ -185,9 +186,11 @@ study.say(
 # %% [markdown]
 # ## Take-aways
 #
-# - The limit is a statement about hourly bins, in most of which a person simply stays where they are. It does not say that
-#   93% of *moves* can be foreseen; for those, see the [next-place sequences](04_entropy.ipynb).
-# - Fano's curve is flat at the top. Doubling an entropy of 0.4 bits among 64 places lowers the limit only from 97% to 93%,
-#   so a narrow spread of limits can hide a wide spread of entropies.
+# - The limit is a statement about hourly bins, in most of which a person simply stays where they are. It does not say
+#   that 93% of *moves* can be foreseen; for those, see the [next-place sequences](04_entropy.ipynb).
+# - Fano's curve is flat at the top. Doubling an entropy of 0.4 bits among 64 places lowers the limit only from 97% to
+#   93%, so a narrow spread of limits can hide a wide spread of entropies.
+# - Short records give a lower limit, since the Lempel-Ziv estimate falls as a sequence grows. So does a phone that
+#   switches between neighbouring towers while lying still. Compare limits only between records of the same kind.
 # - $N$, $S^\text{unc}$ and the top places come from the known hours alone. They miss places that were never seen, and
 #   undercount the home of someone who makes no calls at night.

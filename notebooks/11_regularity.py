@@ -11,15 +11,15 @@
 # %% [markdown]
 # # The weekly routine
 #
-# A limit says that a good predictor could exist, but not what it would need to know. The simplest candidate is the clock:
-# on Monday at nine, guess wherever the person usually is on Monday at nine. {cite:t}`song2010` called its accuracy
-# *regularity*, found it to be about 70%, and saw no difference by age, by gender, or between weekdays and weekends.
+# A limit says that a good predictor could exist, but not what it would need to know. The simplest candidate is the
+# clock: on Monday at nine, guess wherever the person usually is on Monday at nine. {cite:t}`song2010` called its
+# accuracy *regularity*, found it to be about 70%, and saw no difference by age, by gender, or between weekdays and
+# weekends.
 
 # %% tags=["hide-input"]
 import pandas as pd
 
 from nextplace.figures import regularity as plots
-from nextplace.figures.records import WEEKDAYS
 from nextplace.files.attributes import read_attributes
 from nextplace.measures.weekly import weekly_regularity
 from nextplace.statistics.bootstrap import interval, interval_table, paired_difference, quoted
@@ -44,13 +44,13 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # $$ (weekly-regularity)
 #
 # and $N(t)$ is the number of places seen in that hour. Someone who picked among their $N$ places at random would have
-# $R^\text{rand} = 1/N$. (This $R$ is not the "regularity" of [the chapter on metrics](06_metrics.ipynb), which shares only
-# its name.)
+# $R^\text{rand} = 1/N$. (This $R$ is not the "regularity" of [the chapter on metrics](06_metrics.ipynb), which shares
+# only its name.)
 #
-# $R$ marks its own homework. A lone record is its own commonest place, so an hour seen once scores 100%, and the fewer the
-# records, the more regular the person looks. **Held-out** $R$ finds the commonest place from the other weeks alone. It
-# leaves out the whole week, since the calls of one burst would vouch for one another, and it skips an hour that no other
-# week has.
+# $R$ marks its own homework. A lone record is its own commonest place, so an hour seen once scores 100%, and the fewer
+# the records, the more regular the person looks. **Held-out** $R$ finds the commonest place from the other weeks alone.
+# It leaves out the whole week, since the calls of one burst would vouch for one another, and it skips an hour that no
+# other week has.
 
 # %%
 people, week = weekly_regularity(records)
@@ -78,20 +78,19 @@ study.table(means, f"Means over {len(people):,} people, with 95% intervals. The 
 by_hour = week["r"].groupby(week.index % 24).mean()
 study.say(
     f"Over the day, R is highest from {by_hour.idxmax():02d}:00, at {by_hour.max():.0%}, and lowest from "
-    f"{by_hour.idxmin():02d}:00, at {by_hour.min():.0%}. The least regular hour of the week starts on "
-    f"{WEEKDAYS[week['r'].idxmin() // 24]} at {week['r'].idxmin() % 24:02d}:00. In the paper, R reached about 90% at night "
-    "and dipped at noon and at 18:00."
+    f"{by_hour.idxmin():02d}:00, at {by_hour.min():.0%}. "
+    "In the paper, R reached about 90% at night and dipped at noon and at 18:00."
 )
 if people["r_held_out"].notna().any():
     inflation = pd.Series(paired_difference(people["r"], people["r_held_out"], **bootstrap).columns("gap"))
-    study.say(f"Holding out the week lowers a person's R by {quoted(inflation, 'gap')} on average.")
+    study.say(f"On average, a person's R less their held-out R is {quoted(inflation, 'gap')}.")
 
 # %% [markdown]
 # ## Regularity and range
 #
-# The paper found that $R / R^\text{rand}$ rises with the radius of gyration, and concluded that those who travel most are
-# relatively the most regular. But that ratio is simply $R \cdot N$, and a wider range may only mean more towers. So $R$
-# itself is drawn beside it.
+# The paper found that $R / R^\text{rand}$ rises with the radius of gyration, and concluded that those who travel most
+# are relatively the most regular. But that ratio is simply $R \cdot N$, and a wider range may only mean more towers. So
+# $R$ itself is drawn beside it.
 
 # %% tags=["hide-input"]
 with study.optional():
@@ -117,8 +116,8 @@ with study.optional():
 # %% [markdown]
 # ## Weekdays and weekends
 #
-# If work imposed the routine, it should loosen at the weekend, here Saturday and Sunday. The paper saw no such change, and
-# suggested that regularity is intrinsic to people.
+# If work imposed the routine, it should loosen at the weekend, here Saturday and Sunday. The paper saw no such change,
+# and suggested that regularity is intrinsic to people.
 
 # %% tags=["hide-input"]
 study.figure(
@@ -154,10 +153,10 @@ if pd.notna(change["change_low"]):
 # g = \frac{\bar x_\text{group} - \bar x_\text{others}}{s_\text{pooled}} \left(1 - \frac{3}{4n - 9}\right),
 # $$ (hedges-g)
 #
-# where $n$ counts both. By convention 0.2 is small and 0.8 large. The groups come from the optional table of `attributes`.
-# No group of under ten people is shown: rare values are pooled, and quantities are cut into thirds or halves whose edges
-# are not given. Among the simulated people, lifestyle shapes movement, age shapes lifestyle, and gender shapes nothing, so
-# the comparison can be checked there.
+# where $n$ counts both. By convention 0.2 is small and 0.8 large. The groups come from the optional table of
+# `attributes`. No group of under ten people is shown: rare values are pooled, and quantities are cut into thirds or
+# halves whose edges are not given. Among the simulated people, lifestyle shapes movement, age shapes lifestyle, and
+# gender shapes nothing, so the comparison can be checked there.
 
 # %% tags=["hide-input"]
 with study.optional():
@@ -169,6 +168,7 @@ with study.optional():
     )
     n_matched = people.index.astype(str).isin(attributes.index).sum()
     study.say(f"The attributes cover {n_matched:,} of the {len(people):,} people.", terminal=n_matched < len(people))
+    study.require(n_matched, "No id in the table of attributes is among these people's, in results/call_people.csv.")
     limit = study.load("call_limits")["pi_max"]
     measures = pd.DataFrame({"limit": limit, "R": people["r"], "held-out R": people["r_held_out"]})
     comparison = compare_groups(measures, attributes)
@@ -203,9 +203,9 @@ with study.optional():
 # %% [markdown]
 # ## Take-aways
 #
-# - Held-out $R$ is the accuracy of a real, if simple, predictor. $R$ as the paper defines it is not, and it flatters short
-#   or sparse records most. That includes the night, when few people call.
+# - Held-out $R$ is the accuracy of a real, if simple, predictor. $R$ as the paper defines it is not, and it flatters
+#   short or sparse records most. That includes the night, when few people call.
 # - Regularity is scored on the hours in which people leave records, and the limit on all hours, so the distance between
 #   the two is only a rough guide to what the order of visits adds.
-# - A difference between groups may be a difference in how they use their phones. Held-out $R$ depends on that less than $R$
-#   does.
+# - A difference between groups may be a difference in how they use their phones. Held-out $R$ depends on that less than
+#   $R$ does.

@@ -28,7 +28,7 @@ def week(hours: pd.DataFrame) -> Figure:
         ax.tick_params(which="minor", bottom=False)
     places_ax.set(xlabel="Local time of the week", ylabel="Places seen, N(t)")
     share_ax.set(ylabel="Regularity, R(t)", ylim=(0, 1.02))
-    share_ax.legend(loc="lower left", ncols=2)
+    share_ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderpad=0)
     return figure
 
 

@@ -87,7 +87,7 @@ def _one_person(symbols: Symbols, estimate: Callable[[Symbols], float | str]) ->
 def _imputed(symbols: Symbols) -> float | str:
     places = symbols[symbols != GAP]
     n_places = int(places.max()) + 1
-    n_moves = min(np.count_nonzero(np.diff(places)), n_places**2)
+    n_moves = min(int(np.count_nonzero(np.diff(places))), n_places**2)
     if (len(symbols) - len(places)) * (n_places + n_moves) > MAX_WORK:
         return TOO_LARGE
     return _entropies(completions(symbols)).mean()
@@ -113,4 +113,4 @@ def _entropies(rows: Symbols) -> NDArray[np.float64]:
 
 def _uncorrelated(places: Symbols) -> float:
     shares = np.unique_counts(places).counts / len(places)
-    return -shares @ np.log2(shares)
+    return -float(shares @ np.log2(shares))

@@ -118,7 +118,7 @@ def top_shares(seqs: pd.DataFrame, max_n: int = 100) -> pd.DataFrame:
     """The share of each person's known bins that their `n` commonest places hold, with a column for each `n` from 1."""
     population = encode(seqs)
     shares = np.full((len(population), max_n), np.nan)
-    for person in np.flatnonzero(population.lengths):
+    for person in np.flatnonzero(population.lengths).tolist():
         held = np.cumsum(np.sort(np.bincount(population.sequence(person)))[::-1])
         shares[person] = held.take(np.arange(max_n), mode="clip") / held[-1]
     return pd.DataFrame(shares, population.users, pd.RangeIndex(1, max_n + 1, name="n"))

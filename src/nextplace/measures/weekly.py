@@ -53,7 +53,7 @@ def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
     people["r_rand"] = 1 / population.n_places
     people["skipped"] = 1 - n_scored.sum(axis=1) / n_records.sum(axis=1)
 
-    hours = {}
+    hours: dict[str, pd.Series] = {}
     curves = _ratio(hits, n_records), _ratio(held_out_hits, n_scored), np.where(n_records > 0, n_places, np.nan)
     for name, values in zip(("r", "r_held_out", "n_places"), map(pd.DataFrame, curves), strict=True):
         mean, margin = values.mean(), Z_95 * values.sem()

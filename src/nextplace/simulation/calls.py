@@ -42,14 +42,17 @@ def simulate_calls(n_people: int = 60, days: int = 91, seed: int = 0, tz: str | 
 
     _, stays, attributes = simulate_people(n_people, days, seed, tz)
     sites = _tower_sites(np.random.default_rng(seed))
-    towers = pd.DataFrame(dict(zip(("lat", "lon"), geo.from_plane(*sites.T, *CITY_CENTRE), strict=True)))
+    lat, lon = geo.from_plane(sites[:, 0], sites[:, 1], *CITY_CENTRE)
+    towers = pd.DataFrame({"lat": lat, "lon": lon})
     spots = np.column_stack(geo.to_plane(stays["lat"], stays["lon"], *CITY_CENTRE))
     start = stays["start"].min()
     hours = pd.date_range(start, stays["end"].max().tz_convert("UTC").ceil("h").tz_convert(start.tz), freq="h")
     activity_clock = np.concatenate([[0], np.cumsum(ACTIVITY[hours.hour[:-1]] / ACTIVITY.mean())])
     spans_s = np.column_stack([raw(pd.DatetimeIndex(stays[end]).as_unit("s")) for end in ("start", "end")])
 
-    hours_s, people, calls, checks = raw(hours.as_unit("s")), timelines(stays["user"]), [], []
+    hours_s, people = raw(hours.as_unit("s")), timelines(stays["user"])
+    calls: list[list[np.ndarray]] = []
+    checks: list[list[np.ndarray]] = []
     for person, own in enumerate(np.split(people.rows, people.offsets[1:-1])):
         rng = np.random.default_rng([seed, person, 1])
         calls_s = np.unique(np.interp(_call_moments(activity_clock[-1], rng), activity_clock, hours_s).astype(np.int64))
