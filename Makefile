@@ -1,8 +1,9 @@
 PYTHON ?= python3
+DATA ?= data/raw
 BIN := .venv/bin
 KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: setup book test lint pair benchmark
+.PHONY: setup book test lint pair reference benchmark
 
 setup: .venv/.built
 
@@ -30,6 +31,9 @@ lint: setup
 # Rewrites each .ipynb from its script.
 pair: setup
 	$(BIN)/jupytext --quiet --update --to ipynb notebooks/*.py
+
+reference: setup
+	$(BIN)/python -m nextplace.study.reference $(DATA) $(STUDIES)
 
 benchmark: setup
 	$(BIN)/uv pip install --python $(BIN)/python --requirements benchmarks/requirements.txt

@@ -1,6 +1,7 @@
 """The `nextplace` command. It imports nothing heavy until it knows what is asked."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,9 +40,13 @@ def _run(out: Path | None = None, only: Sequence[str] = (), book: bool = True, *
 
 
 def _measure(bins: str | None = None, **options: Any) -> None:
+    # Modules are never garbage, and walking them again and again is a tenth of this command's time.
+    gc.disable()
     from nextplace.files.writing import write_csv
     from nextplace.study.measure import measure
 
+    gc.freeze()
+    gc.enable()
     table = measure(_settings(**options)[0], bins)
     for note in table.attrs.get("notes", []):
         print(note, file=sys.stderr)

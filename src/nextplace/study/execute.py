@@ -68,7 +68,7 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
 
 def _own_interpreter(environment: dict[str, str]) -> type[AsyncKernelManager]:
     """A kernel manager that starts this environment's Python, whichever kernels the user has installed."""
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
 
     class OwnInterpreter(AsyncKernelManager):
         @property

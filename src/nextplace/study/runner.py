@@ -41,11 +41,10 @@ def run(settings: Settings, sources: Path, out: Path, only: Collection[str] = ()
                 print(f"[{number}/{len(supported)}] {chapter.name}", file=sys.stderr, flush=True)
                 study.execute(chapter)
             study.adopt(chapter)
-        if only:
-            return folder.results
-        folder.keep_only({*study.available, folder.manifest.name})
-        study.write_manifest(complete=True)
-        if not book:
+        if not only:
+            folder.keep_only({*study.available, folder.manifest.name})
+        study.write_manifest(complete=not only)
+        if only or not book:
             return folder.results
         bind(sources, {chapter.entry: study.notebook(chapter) for chapter in supported}, folder, study.code)
         return folder.html / "index.html"

@@ -1,0 +1,2 @@
+# With no counts given, the city is the built-in one.
+format: 1

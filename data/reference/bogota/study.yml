@@ -1,0 +1,6 @@
+format: 1
+counts: bogota/counts.csv.gz
+sites: bogota/sites.csv
+zones: bogota/districts.geojson
+tz: America/Bogota
+country: CO

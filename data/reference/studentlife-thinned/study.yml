@@ -1,0 +1,4 @@
+format: 1
+traces: studentlife
+tz: America/New_York
+thin_to_q: 0.7

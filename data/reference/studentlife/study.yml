@@ -1,0 +1,8 @@
+format: 1
+traces: studentlife
+tz: America/New_York
+forest_trees: 500
+gru_units: 128
+# The new methods were designed on the even-numbered students.
+held_out: "[13579]$"
+trials: 100
