@@ -1,0 +1,7 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Indices = NDArray[np.intp]
+_Floats = NDArray[np.float64]
+
+def learn(symbols: _Indices, earlier: _Indices, lag_priors: _Floats, renewals: _Floats) -> _Floats: ...
