@@ -14,6 +14,7 @@ ORDINARY_QUANTILE = 0.3  # Still an ordinary week when crowds come to this slot 
 CROWD_RATIO = 1.5
 SHAPE_WEEKS = 9
 FLOOR = 0.5  # Of a site's level. Added to both sides of a ratio, so that a few people at night are no event.
+SURELY_SOME = 5  # A zero where this many were expected says more of the sensor than of the place.
 SITES_PER_BLOCK = 64
 
 
@@ -65,6 +66,9 @@ def _expected(counts: Cells, level: Cells, per_week: int, past_only: bool) -> Ce
     shape = counts / scale
     weeks = shape.reshape(len(shape), -1, per_week)
     weeks[~(weeks > 0).any(axis=2)] = np.nan
+    shape[
+        (shape == 0) & (neighbour_quantile(shape, per_week, _reach(SHAPE_WEEKS, past_only)) * scale >= SURELY_SOME)
+    ] = np.nan
     ordinary = neighbour_quantile(shape, per_week, _reach(ORDINARY_WEEKS, past_only), ORDINARY_QUANTILE)
     shape[shape > CROWD_RATIO * ordinary + FLOOR / 2 + 3 * np.sqrt((ordinary + 1 / scale) / scale)] = np.nan
     usual = neighbour_quantile(shape, per_week, _reach(SHAPE_WEEKS, past_only))

@@ -1,15 +1,22 @@
 """Judging a detector: against events known from elsewhere, and against events that were planted."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from nextplace.city import detector
 from nextplace.city.calendars import local_dates
+from nextplace.city.episodes import LEARNING_WEEKS
 from nextplace.city.grid import DAY
 from nextplace.errors import NotEnoughData
+from nextplace.simulation.counts import simulate_counts
+from nextplace.statistics.bootstrap import Interval
 
 BEFORE, AFTER = pd.Timedelta(hours=2), pd.Timedelta(hours=4)
 LONGEST = pd.Timedelta(hours=12)
+SHUFFLES = 200
 
 
 def flagged_days(counts: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
@@ -54,7 +61,9 @@ def found_events(
         here, rows = brief[brief["site"] == site], rows[_has_data(counts[site], rows["start"])]
         parts.append(rows.assign(found=_covered(rows["start"], here["start"], here["end"])))
     if not sum(map(len, parts)):
-        raise NotEnoughData("No known event falls at a site and time with counts; the setting venues maps venues to sites.")
+        raise NotEnoughData(
+            "No known event falls at a site and time with counts; the setting venues maps venues to sites."
+        )
     return pd.concat(parts).sort_index()
 
 
@@ -75,14 +84,57 @@ def planted_accuracy(events: pd.DataFrame, planted: pd.DataFrame, interval: pd.T
     )
     pairs = pairs[(pairs["start"] < pairs["end_reported"]) & (pairs["start_reported"] < pairs["end"])]
     rows = {}
-    for kind in [*planted["kind"].unique(), "all"]:
-        truths, reports, hits = (part if kind == "all" else part[part["kind"] == kind] for part in (planted, events, pairs))
+    for kind in ("surge", "dip", "outage", "all"):
+        truths, reports, hits = (
+            part if kind == "all" else part[part["kind"] == kind] for part in (planted, events, pairs)
+        )
         best = hits.sort_values("strength").drop_duplicates("truth", keep="last")
         rows[kind] = {
             "planted": len(truths),
             "reported": len(reports),
             "recall": len(best) / len(truths) if len(truths) else np.nan,
             "precision": hits["report"].nunique() / len(reports) if len(reports) else np.nan,
-            **{f"{end}_error": ((best[end] - best[f"{end}_reported"]).abs() / interval).median() for end in ("start", "end")},
+            **{
+                f"{end}_error": ((best[end] - best[f"{end}_reported"]).abs() / interval).median()
+                for end in ("start", "end")
+            },
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind")
+
+
+def simulated_accuracy(trials: int, seed: int = 0, past_only: bool = False, **city: Any) -> pd.DataFrame:
+    """`planted_accuracy` of the robust detector, pooled over `trials` cities from `simulate_counts(**city)`.
+
+    With `past_only`, the weeks that the detector spends learning are not judged.
+    """
+    found, planted = [], []
+    for trial in range(trials):
+        simulated = simulate_counts(**city, seed=seed + trial)
+        times = simulated.counts.index
+        judged_from = times[0] + pd.Timedelta(weeks=LEARNING_WEEKS if past_only else 0)
+        for tables, table in (
+            (found, detector.events(simulated.counts, past_only=past_only)),
+            (planted, simulated.planted),
+        ):
+            tables.append(
+                table[table["start"] >= judged_from].assign(site=lambda rows, trial=trial: rows["site"] + f"/{trial}")
+            )
+    return planted_accuracy(
+        pd.concat(found, ignore_index=True), pd.concat(planted, ignore_index=True), times[1] - times[0]
+    )
+
+
+def known_event_recall(
+    counts: pd.DataFrame, events: pd.DataFrame, known: pd.DataFrame, longest: pd.Timedelta = LONGEST, seed: int = 0
+) -> dict[str, float]:
+    """The number of `known` events with data, the number `found`, the `recall` with its 95% Wilson interval, the
+    `shuffled_recall` that the same events would have on random dates, and the `flagged_share` of site-days."""
+    from scipy.stats import binomtest
+
+    found = found_events(counts, events, known, longest)["found"]
+    chance = found_events(counts, events, shuffled_dates(known, counts, SHUFFLES, seed), longest)["found"]
+    recall = Interval(found.mean(), *binomtest(int(found.sum()), len(found)).proportion_ci(method="wilson"))
+    return {"known": len(found), "found": int(found.sum()), **recall.columns("recall")} | {
+        "shuffled_recall": chance.mean(),
+        "flagged_share": flagged_share(counts, events),
+    }

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from nextplace.city.baseline import FLOOR, Baseline, over_weeks
+from nextplace.city.baseline import FLOOR, SURELY_SOME, Baseline, over_weeks
 from nextplace.city.grid import Cells, Grid
 from nextplace.city.robust import known_quantile
 
 MIN_SITES = 5  # With fewer, the city's change cannot be told from a site's.
 MAX_SHARED_RISE = 1.5  # A larger rise is an event at every site that it reaches.
-SURELY_SOME = 5  # A zero where this many were expected says nothing about the city.
 DOUBT = 0.5  # Sites share in a change of the city unequally, so this much of it counts as noise.
 MIN_NOISE = 0.02
 MAD_TO_SD = 1.4826

@@ -16,7 +16,7 @@ MAX_HORIZON = 6 * DAY
 EXAMPLES_PER_WEEK = 12_000
 REMEMBERED = 400_000
 FEATURE_SCALE = 4  # Departures are about a quarter in logarithms; networks learn best from inputs near 1.
-STEPS = 700
+STEPS = 1200  # Of training after the first week; later weeks bring less that is new, and get fewer.
 
 
 class _Experience:
@@ -57,7 +57,9 @@ def _horizon(horizon: int | str | pd.Timedelta, grid: Grid) -> pd.Timedelta:
     try:
         ahead = horizon * grid.interval if isinstance(horizon, int | np.integer) else pd.Timedelta(horizon)
     except ValueError as error:
-        raise InputError(f"The horizon must be a number of steps or a duration such as '24h', not {horizon!r}.") from error
+        raise InputError(
+            f"The horizon must be a number of steps or a duration such as '24h', not {horizon!r}."
+        ) from error
     if not grid.interval <= ahead <= MAX_HORIZON:
         raise InputError(f"The horizon must lie between one interval ({grid.interval}) and 6 days, not {ahead}.")
     return ahead
@@ -72,7 +74,7 @@ def forecast(
 ) -> pd.DataFrame:
     """The forecast of each count, from the rows stamped at least `horizon` before it.
 
-    The baseline is a trimmed mean of the same slot in the last eight weeks, with public holidays taken as Sundays.
+    The baseline is a trimmed mean of the same slot in the last 14 weeks, with public holidays taken as Sundays.
     A small network corrects it from the latest counts at the site and across the city. The network is shared by all
     sites, and is trained further at the start of each week on the weeks before.
 
@@ -94,7 +96,7 @@ def forecast(
     history = History(grid, ahead, calendar or calendars.calendar(counts))
     rng = np.random.default_rng(seed)
     # Until it has learnt better: part of the latest departure lasts, and less of it the further ahead.
-    start = {"span 0": 0.6 * 0.8 ** (ahead / pd.Timedelta("1h")), "span 3": 0.15, "span 4": 0.25}
+    start = {"step": 0.6 * 0.8 ** (ahead / pd.Timedelta("1h")), "day": 0.15, "week": 0.25}
     result = np.empty(grid.values.shape)
     for week in range(grid.n_weeks):
         first = week * grid.per_week
@@ -102,7 +104,7 @@ def forecast(
         features = np.empty((len(named), *base.shape), np.float32)
         for feature, values in zip(features, named.values(), strict=True):
             np.multiply(values, FEATURE_SCALE, out=feature, casting="unsafe")
-            feature[np.isnan(feature)] = 0
+            feature[~np.isfinite(feature)] = 0
         if week == 0:
             network = Corrector(np.array([start.get(name, 0) / FEATURE_SCALE for name in named], np.float32), rng)
             experience = _Experience(len(named), rng)

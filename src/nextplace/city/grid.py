@@ -20,7 +20,9 @@ def interval_of(clock: pd.DatetimeIndex) -> pd.Timedelta:
     """The commonest step between the distinct times of a local clock."""
     times = clock.unique().sort_values()
     if len(times) < 2:
-        raise NotEnoughData(f"Counts need at least two different times to have an interval, and these have {len(times)}.")
+        raise NotEnoughData(
+            f"Counts need at least two different times to have an interval, and these have {len(times)}."
+        )
     return (times[1:] - times[:-1]).to_series().mode().iloc[0]
 
 
@@ -37,7 +39,9 @@ def site_rows(counts: pd.DataFrame) -> NDArray[np.float64]:
     if values.size:
         wrong = (np.fmin.reduce(values, axis=1) < 0) | (np.fmax.reduce(values, axis=1) == np.inf)
         if wrong.any():
-            raise InputError(f"The site {counts.columns[wrong][0]!r} has a negative or infinite count; use NaN for none.")
+            raise InputError(
+                f"The site {counts.columns[wrong][0]!r} has a negative or infinite count; use NaN for none."
+            )
     return values
 
 
@@ -99,14 +103,12 @@ class Grid:
         """The local date of every day of the grid."""
         return pd.date_range(self.monday, periods=7 * self.n_weeks)
 
-    def slots_in(self, duration: str | pd.Timedelta) -> int:
-        """The number of slots that cover a duration, at least one."""
-        return max(1, -(-pd.Timedelta(duration) // self.interval))
-
     def require_weeks(self, weeks: int, purpose: str) -> None:
         days = len(np.unique(self.position // self.per_day))
         if days < 7 * weeks:
-            raise NotEnoughData(f"{purpose} needs at least {weeks} weeks ({7 * weeks} days) of counts, not {days} days.")
+            raise NotEnoughData(
+                f"{purpose} needs at least {weeks} weeks ({7 * weeks} days) of counts, not {days} days."
+            )
 
     def first_rows(self) -> NDArray[np.int64]:
         """The earliest row in each slot, or -1."""

@@ -1,5 +1,7 @@
 """What is known of each count before it arrives: the same slot on earlier days, and how the latest counts compared."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from nextplace.city.calendars import Calendar
 from nextplace.city.grid import DAY, Cells, Grid
 from nextplace.city.robust import known_mean, known_quantile
 
-SAME_DAYS = 8  # Earlier days of the same weekday that make the baseline.
+SAME_DAYS = 14  # Earlier days of the same weekday that make the baseline.
 ALIKE_DAYS = 5  # Earlier working days, for a working day.
 SUNDAY = 6
 LOG_LIMIT = 3.0
@@ -39,8 +41,10 @@ def _filled(values: Cells, fallback: Cells) -> Cells:
 
 
 class History:
-    """Builds the features of a forecast week by week, in order. Every count is read through `_known` or `_recent`,
-    which stop at each slot's origin."""
+    """Builds the features of a forecast week by week, in order.
+
+    Every count is read through `_known` or `_recent`, which stop at each slot's origin.
+    """
 
     def __init__(self, grid: Grid, horizon: pd.Timedelta, calendar: Calendar) -> None:
         self.grid, self.cells, self.origin = grid, grid.cells(), _origins(grid, horizon)
@@ -53,7 +57,8 @@ class History:
         self.alike = _earlier_days(group, group, ALIKE_DAYS)
         self.rest = _earlier_days(kind, np.full_like(kind, rest_day), 3)
         self.any_day = _earlier_days(0 * kind, 0 * kind, 2)
-        self.spans = [1, 2, max(3, grid.slots_in("3h")), max(4, grid.per_day), grid.per_week]
+        self.spans = {"step": 1, "two steps": 2, "hours": max(3, grid.per_day // 8)}
+        self.spans |= {"day": max(4, grid.per_day), "week": grid.per_week}
         self.baselines = np.full((3, len(self.cells), 0), np.nan, np.float32)  # Of the last three weeks.
 
     def _known(self, slots: NDArray[np.int64], days: NDArray[np.int64]) -> Cells:
@@ -63,7 +68,9 @@ class History:
         usable = (sources >= 0) & (sources <= self.origin[slots])
         return np.where(usable[:, None], self.cells[:, np.maximum(sources, 0)].swapaxes(0, 1), np.float32(np.nan))
 
-    def _recent(self, slots: NDArray[np.int64], baseline: Cells, spans: list[int]) -> list[tuple[Cells, Cells]]:
+    def _recent(
+        self, slots: NDArray[np.int64], baseline: Cells, spans: Iterable[str]
+    ) -> dict[str, tuple[Cells, Cells]]:
         """For each span that ends at the origin: the mean count and the mean baseline, where both are known."""
         first = slots[-1] + 1 - baseline.shape[1]
         counts = self.cells[:, first : slots[-1] + 1]
@@ -72,8 +79,11 @@ class History:
         np.cumsum([np.where(known, counts, 0), np.where(known, baseline, 0), known], axis=2, out=sums[:, :, 1:])
         stop = np.maximum(self.origin[slots] + 1 - first, 0)
         ends = sums[:, :, stop]
-        within = ((ends - sums[:, :, np.maximum(stop - span, 0)]).astype(np.float32) for span in spans)
-        return [(counted / number, expected / number) for counted, expected, number in within]
+        means = {}
+        for span in spans:
+            counted, expected, number = (ends - sums[:, :, np.maximum(stop - self.spans[span], 0)]).astype(np.float32)
+            means[span] = counted / number, expected / number
+        return means
 
     @np.errstate(invalid="ignore", divide="ignore")
     def week(self, number: int) -> tuple[Cells, Cells, dict[str, Cells]]:
@@ -86,19 +96,20 @@ class History:
         alike_middle, rest = _filled(alike_middle, base), _filled(known_mean(self._known(slots, self.rest)), base)
         self.baselines = np.concatenate([self.baselines[..., -2 * len(slots) :], [base, alike_middle, rest]], axis=2)
         recent = self._recent(slots, self.baselines[0], self.spans)
-        usual = np.fmax(_filled(recent[-1][1], base), recent[-1][0])
+        usual = np.fmax(_filled(recent["week"][1], base), recent["week"][0])
         offset = 0.03 * np.fmax(usual, 0.1 * base) + np.float32(1e-9)
 
         def ratio(top: Cells, bottom: Cells) -> Cells:
             return np.clip(np.log((top + offset) / (bottom + offset)), -LOG_LIMIT, LOG_LIMIT)
 
-        shared = {f"span {index}": ratio(*pair) for index, pair in enumerate(recent)}
-        for name, baseline, spans in [("alike", 1, self.spans[::2][:2] + self.spans[3:4]), ("rest", 2, self.spans[2:3])]:
-            for index, pair in enumerate(self._recent(slots, self.baselines[baseline], spans)):
-                shared[f"{name} span {index}"] = ratio(*pair)
+        shared = {span: ratio(*pair) for span, pair in recent.items()}
+        for name, baseline, spans in [("alike", 1, ["step", "hours", "day"]), ("rest", 2, ["hours"])]:
+            against = self._recent(slots, self.baselines[baseline], spans)
+            shared |= {f"{span} against {name}": ratio(*pair) for span, pair in against.items()}
         shared |= {"last week": ratio(same[0], base), "last alike": ratio(alike[0], base)}
         own = {
             "two weeks ago": ratio(same[1], base),
+            "lately": ratio(known_quantile(same[:5], axis=0), base),
             "median": ratio(middle, base),
             "low": ratio(low, base),
             "high": ratio(high, base),
@@ -107,7 +118,7 @@ class History:
             "yesterday": ratio(latest[0], base) / 2,
             "two days ago": ratio(latest[1], base) / 2,
             "rest": ratio(rest, base) / 2,
-            "rise": ratio(recent[0][1], base) / 2,
+            "rise": ratio(recent["step"][1], base) / 2,
             "busyness": ratio(base, usual) / 3,
             "size": ratio(usual, known_mean(usual)) / 3,
         }

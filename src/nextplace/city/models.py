@@ -46,7 +46,9 @@ def typical(
     if sliding and (window < 3 or window % 2 != 1):
         raise InputError(f"The window must be an odd number of weeks, 3 or more, not {window!r}.")
     grid = Grid.of(counts)
-    grid.require_weeks(window if sliding else 2, f"A sliding window of {window} weeks" if sliding else "A typical pattern")
+    grid.require_weeks(
+        window if sliding else 2, f"A sliding window of {window} weeks" if sliding else "A typical pattern"
+    )
     day, slot = np.divmod(grid.position, grid.per_day)
     week, period = day // 7, day
     if model == "weekday_weekend":
@@ -57,7 +59,9 @@ def typical(
     rescale = not sliding if trend is None else trend
     expected = np.empty_like(grid.values)
     over_sites(
-        lambda part: _kernels.slot_means(grid.values[part], week, slot, period, reach, rescale, held_out, expected[part]),
+        lambda part: _kernels.slot_means(
+            grid.values[part], week, slot, period, reach, rescale, held_out, expected[part]
+        ),
         expected.shape,
     )
     if sliding:

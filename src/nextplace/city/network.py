@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-HIDDEN = (48, 24)
+HIDDEN = (64, 32)
 BATCH = 256
-LEARNING_RATE = 3e-3
-DECAY = 0.02  # Pulls the weights toward the starting rule, which matters while there is little to learn from.
+LEARNING_RATE = 4e-3
+DECAY = 0.1  # Pulls the weights toward the starting rule, which matters while there is little to learn from.
 
 
 class Corrector:

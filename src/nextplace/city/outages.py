@@ -13,7 +13,7 @@ MISSED_COUNT = 25
 MISSED_SHARE_OF_DAY = 0.03
 # A sensor is stuck when it repeats a count too large to repeat by chance, while its baseline moves.
 STUCK_COUNT = 10
-STUCK_SLOTS = 6
+STUCK_SLOTS = 10
 
 
 def runs(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

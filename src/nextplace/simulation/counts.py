@@ -68,7 +68,9 @@ def simulate_counts(
         raise InputError("A simulated city needs a site, a week, and between 0 and 1 events for each site and week.")
     rng = np.random.default_rng(seed)
     monday = pd.Timestamp("2024-01-01")
-    times = pd.date_range(monday, monday + pd.Timedelta(weeks=weeks), freq=interval, tz=tz, inclusive="left", name="time")
+    times = pd.date_range(
+        monday, monday + pd.Timedelta(weeks=weeks), freq=interval, tz=tz, inclusive="left", name="time"
+    )
     per_hour = pd.Timedelta("1h") / pd.Timedelta(interval)
     day = (times.tz_localize(None) - monday).days.to_numpy()
     weekend = (day % 7 >= 5) | (rng.random(7 * weeks) < 0.02)[day]

@@ -57,7 +57,11 @@ def outlier_days(counts: pd.DataFrame, slope: float | None = None) -> pd.DataFra
 def outlier_events(counts: pd.DataFrame, slope: float | None) -> pd.DataFrame:
     """The outlier days in the columns of `events`."""
     days = outlier_days(counts, slope).query("outlier").sort_values("date", kind="stable", ignore_index=True)
-    zone = {"tz": pd.DatetimeIndex(counts.index).tz, "nonexistent": "shift_forward", "ambiguous": np.ones(len(days), bool)}
+    zone = {
+        "tz": pd.DatetimeIndex(counts.index).tz,
+        "nonexistent": "shift_forward",
+        "ambiguous": np.ones(len(days), bool),
+    }
     return days.assign(
         start=days["date"].dt.tz_localize(**zone),
         end=(days["date"] + DAY).dt.tz_localize(**zone),

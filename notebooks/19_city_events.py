@@ -1,0 +1,242 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+# %% [markdown]
+# # Events
+#
+# What the typical week misses is often the interesting part: a match, a parade, a closed station.
+# {cite:t}`kondor2017` find such things as days with an unusually low score. This chapter applies their rule, shows what
+# it cannot see, and then builds a detector that gives each event a start and an end.
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from nextplace import city
+from nextplace.city.sites import positions
+from nextplace.figures import city_events as plots
+from nextplace.figures import city_maps
+from nextplace.statistics.bootstrap import quoted
+from nextplace.study.chapter import open_study
+from nextplace.study.city import by_activity, load_activities, load_sites, read_layers, study_calendar
+
+study = open_study("city")
+settings = study.settings
+activities, sites = load_activities(study), load_sites(study)
+first, counts = next(iter(activities.items()))
+holidays = study_calendar(study, counts).holidays
+
+# %% [markdown]
+# ## The paper's outlier days
+#
+# For each place, standardise the daily score to $z$, and the day's volume, among the same weekdays, to $v$. Quiet days
+# score lower anyway, so the threshold slopes. A day is an outlier if
+#
+# $$
+# z < s\,v - 3
+# $$ (outlier-day)
+#
+# where $s$ is the least-squares slope of $z$ on $v$. The paper's places are pixels; here they are sites, so that the
+# two methods of this chapter can be compared. The dates in `exclude_dates` are left out of this section.
+
+# %%
+days = city.outlier_days(city.without_dates(counts, settings.exclude_dates))
+study.require(len(days), "No site's daily score varies, so no day stands out.")
+daily = days.groupby("date")["outlier"].agg(sites="sum", share="mean")
+citywide = (daily["share"] >= 0.25) & (daily["sites"] > 1)
+
+# %% tags=["hide-input"]
+study.figure(
+    plots.outlier_rule(days, days.attrs["slope"]),
+    "Standardised daily scores, alone and against the day's volume. Outliers lie below the line. The paper's Figure 9.",
+    "A histogram of standardised scores, and their density against standardised volume with two threshold lines.",
+)
+on_holidays = daily.index[citywide].isin(holidays.index).sum()
+local_outliers = daily.loc[~citywide, "sites"].sum()
+outliers = {"slope": days.attrs["slope"], "outlier_share": days["outlier"].mean(), "citywide_days": citywide.sum()}
+outliers |= {"citywide_holidays": on_holidays, "local_outliers": local_outliers}
+study.summary("city_outlier_days", pd.DataFrame(outliers, pd.Index([first], name="activity")))
+study.say(
+    f"The fitted slope is {days.attrs['slope']:.3f}, against London's 0.253, and {days['outlier'].mean():.1%} of "
+    f"site-days are outliers. Call a day city-wide if it is an outlier at a quarter of the sites: there are "
+    f"{citywide.sum():,} such days, of which {on_holidays:,} are public holidays. The other {local_outliers:,} "
+    "outliers are local."
+)
+
+# %% tags=["hide-input"]
+with study.optional():
+    study.require(sites is not None, "Maps need a table of the sites' coordinates.")
+    # A local day is shown for its lowest score among days on which the median site was ordinary.
+    ordinary = days.groupby("date")["z"].transform("median") > -0.5
+    local = days[days["outlier"] & ordinary & ~days["date"].map(citywide)].nsmallest(50, "z")["date"].unique()[:2]
+    wide = daily[citywide].nlargest(2, "share").index
+    titles = {date: f"City-wide\n{date:%a %d %b %Y}" for date in wide}
+    titles |= {date: f"Local\n{date:%a %d %b %Y}" for date in local}
+    study.require(titles, "There is no outlier day to map.")
+    study.figure(
+        city_maps.outlier_maps(days, positions(sites, counts.columns), titles, read_layers(study)),
+        "The widest city-wide days and the deepest local ones, with outliers ringed in black. The paper's Figure 10.",
+        "Small maps of the sites on single days, coloured by standardised score.",
+    )
+
+# %% [markdown]
+# ## A robust detector
+#
+# The rule has three blind spots. A stadium that fills every other week puts its crowds into both the typical week and
+# the standard deviation, and so is never an outlier. A day has no hours, so the rule cannot say when anything
+# happened. And $\Phi$ is weighted by the counts, so the hours in which a sensor reports zero weigh nothing.
+#
+# The robust detector works interval by interval, in four steps.
+#
+# 1. **A baseline that events cannot lift.** A site's level is a median over three weeks of days, and its shape is a
+#    median of the same slot over 19 weeks. Counts far above the slot's 30th percentile over a year are left out first.
+# 2. **Discount the city.** A second expectation follows what the median site did at that very time, on Sunday's
+#    pattern if the day looks like one. A count $A$ is compared with $\mu$, the nearest value between the two:
+#
+#    $$
+#    z = \frac{A - \mu}{\sqrt{c^2 (\mu + m/2)^2 + \mu + 1}}
+#    $$ (departure)
+#
+#    for hourly counts. The last terms are the noise of counting, $m$ is the site's level, and $c$ is the share by
+#    which its busy hours vary, measured by a median and widened when the city itself is far from normal.
+# 3. **Add up the evidence.** The running sum $S_t = \max(0,\, S_{t-1} + z_t - 2.5)$ grows during a *surge*, and its
+#    mirror image during a *dip*. An episode counts if its sum passes a bar, and is then cut down to the parts that
+#    reach a third of its height. The bar is what the top 2% of site-days gather, but no less than 5, and no more than
+#    60 times what a day at the 80th percentile does. So on unruly data about 2% of site-days are flagged *by design*:
+#    the test of the detector is which ones.
+# 4. **Outages.** A run of zeros is an *outage* once 25 counts, and 3% of a day's, should have been made. So is a
+#    sensor stuck on one value. A quiet day still has its trickle, and is a dip.
+#
+# Events of one kind that overlap in time within 500 m of each other form a group.
+
+# %%
+events = {name: city.events(frame, sites=sites) for name, frame in activities.items()}
+found = events[first]
+groups = city.event_groups(found)
+
+# %% tags=["hide-input"]
+study.save("city/events", by_activity(events), csv=True)
+tally = by_activity(
+    {
+        name: pd.DataFrame.from_dict(
+            {
+                kind: {
+                    "events": len(rows),
+                    "groups": rows["group"].nunique(),
+                    "median hours": ((rows["end"] - rows["start"]) / pd.Timedelta("1h")).median(),
+                    "site-days (%)": 100 * city.flagged_share(activities[name], rows),
+                }
+                for kind, rows in [*table.groupby("kind"), ("all", table)]
+            },
+            orient="index",
+        ).rename_axis("kind")
+        for name, table in events.items()
+    }
+)
+study.summary("city_events", tally)
+study.table(tally, "The events that the robust detector finds.")
+with study.optional():
+    brief = found[found["end"] - found["start"] <= pd.Timedelta(days=3)]
+    study.require(len(brief), "There is no event of up to three days to show.")
+    study.figure(
+        plots.examples(counts, city.typical(counts), brief.sort_values("strength").groupby("kind").tail(1)),
+        "The strongest event of each kind that lasted up to three days.",
+        "The counts of a site over a few days, with the detected event shaded, in a panel for each kind.",
+    )
+    crowds = groups[groups["kind"] == "surge"].rename(columns={"n_sites": "sites", "site": "strongest at"})
+    study.table(crowds.drop(columns="kind").head(8).reset_index(drop=True), "The strongest groups of surges.")
+flagged = {"The paper's rule": daily["share"], "The robust detector": city.flagged_days(counts, found).mean(axis=1)}
+study.figure(
+    plots.flagged_by_day(flagged, holidays.index),
+    "The share of sites flagged on each day. Triangles mark public holidays.",
+    "Two rows of spikes through time, one for each method.",
+)
+
+# %% [markdown]
+# What the sites share is discounted, so a holiday is not reported fifty times over. It is the city's own event, and
+# the same detector finds it in the city's total.
+
+# %%
+shared = city.events(load_activities(study, "total")[first])
+
+# %% tags=["hide-input"]
+with study.optional():
+    study.require(len(shared), "The city's total has no event.")
+    shared["holiday"] = holidays.reindex(shared["start"].dt.tz_localize(None).dt.normalize()).to_numpy()
+    strongest = shared.nlargest(8, "strength")[["start", "end", "kind", "strength", "observed", "expected", "holiday"]]
+    study.table(strongest, "The strongest events of the city as a whole.")
+
+# %% [markdown]
+# ## Planted events
+#
+# In a simulated city the truth is known. Each has 30 sites that average 100 to 2,000 counts an hour, for 16 weeks,
+# with 5% to 12% of noise beyond that of counting, drifting levels, shared weather and holidays. Surges multiply the
+# rate by 2 to 4 for 2 to 6 hours, dips by 0.2 to 0.4 for 3 to 8 hours, and outages by zero for 3 to 48 hours; all start
+# in the daytime. A report is right if it overlaps a planted event of its kind at its site. Fainter surges show where
+# the detector gives out.
+
+# %%
+trials = {"trials": settings.trials, "seed": settings.seed}
+planted = pd.concat(
+    {interval: city.simulated_accuracy(**trials, interval=interval) for interval in ("1h", "15min")}, names=["interval"]
+)
+faint = pd.DataFrame(
+    {factor: city.simulated_accuracy(**trials, surge_factor=(factor, factor)).loc["surge"] for factor in (1.25, 1.5, 2)}
+).T.rename_axis("factor")
+
+# %% tags=["hide-input"]
+study.summary("city_planted", planted)
+study.summary("city_planted_faint", faint)
+headings = {"start_error": "median start error", "end_error": "median end error"}
+study.table(planted.rename(columns=headings), "Planted events found. Errors are in intervals.", simulated=True)
+study.table(faint.rename(columns=headings), "Hourly surges of one size.", simulated=True)
+
+# %% [markdown]
+# ## Known events
+#
+# The setting `known_events` names a table of events known from elsewhere, which the detector never sees. One is found
+# if an event of at most 12 hours at its site overlaps the span from 2 hours before its start to 4 hours after; the
+# paper's rule need only flag a day that does. A detector that cried wolf would find them all, so the same events are
+# also moved to random dates.
+
+# %%
+study.require(settings.known_events, "No table of known events was given.")
+known = city.read_known_events(
+    settings.known_events, settings.tz, settings.venues, settings.date_order, settings.encoding
+)
+methods = {
+    "robust": (found, pd.Timedelta(hours=12)),
+    "robust, past only": (city.events(counts, past_only=True), pd.Timedelta(hours=12)),
+    "the paper's rule": (city.events(counts, "kondor"), pd.Timedelta(hours=25)),
+}
+recall = pd.DataFrame.from_dict(
+    {
+        name: city.known_event_recall(counts, table, known, longest, settings.seed)
+        for name, (table, longest) in methods.items()
+    },
+    orient="index",
+).rename_axis("method")
+
+# %% tags=["hide-input"]
+study.summary("city_known_events", recall)
+headings = {"shuffled_recall": "on random dates", "flagged_share": "share of site-days flagged"}
+study.table(recall.rename(columns=headings), "Known events found by each method.", decimals=3)
+robust, paper = recall.loc["robust"], recall.loc["the paper's rule"]
+study.say(
+    f"Of {robust['known']:.0f} known events with data, the robust detector finds {robust['found']:.0f}, a recall of "
+    f"{quoted(robust, 'recall', '.0%')}, where chance would give {robust['shuffled_recall']:.0%}. The paper's rule "
+    f"finds {paper['found']:.0f}."
+)
+
+# %% [markdown]
+# ## Take-aways
+#
+# - Means and standard deviations absorb whatever happens often. To find frequent events, build the baseline from
+#   medians and low quantiles.
+# - Separate what a site did from what the city did, or every holiday becomes a hundred events.
+# - A recall means something only beside the share of days flagged, and the recall on random dates.

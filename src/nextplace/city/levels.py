@@ -1,0 +1,192 @@
+"""Summing sites into larger units: pixels, zones, functional clusters and the whole city."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nextplace import geo
+from nextplace.city.grid import Grid
+from nextplace.city.models import typical
+from nextplace.city.outages import without_outages
+from nextplace.city.sites import positions
+from nextplace.errors import InputError, NotEnoughData
+
+PIXEL_M = 500
+QUIETEST_SHARE = 0.05
+N_CLUSTERS = 6
+MIN_COVERAGE = 0.25  # Of a unit's usual volume. With less of it measured, the unit's count is missing.
+ROWS_PER_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The counts at each spatial level, from sites to the city.
+
+    Attributes
+    ----------
+    counts
+        A frame for each level.
+    finest
+        The level whose units are mapped and modelled from above: `"pixels"`, or `"sites"` without coordinates.
+    units
+        A row for each of its units: the unit that holds it at each larger level and, for pixels, the `lat` and `lon`
+        of the centre.
+    """
+
+    counts: dict[str, pd.DataFrame]
+    finest: str
+    units: pd.DataFrame
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _usual_weeks(grid: Grid) -> NDArray[np.float64]:
+    """Sites x slots of the week: each site's mean, had it been counted through the city's good weeks and bad alike."""
+    weeks = grid.cells().reshape(len(grid.values), grid.n_weeks, -1)
+    known = (weeks == weeks).astype(np.float32)
+    np.nan_to_num(weeks, copy=False)
+    by_slot, by_week = weeks.sum(axis=1), weeks.sum(axis=(0, 2))
+    level = np.ones(grid.n_weeks, np.float32)
+    for _ in range(8):
+        usual = np.nan_to_num(by_slot / (level @ known), posinf=0)
+        level = np.nan_to_num(by_week / (known @ usual[..., None]).sum(axis=(0, 2)), posinf=0)
+    # A little of the site's mean, so that shares are defined at hours when nobody comes.
+    return (usual + 0.01 * usual.mean(axis=1, keepdims=True)).astype(np.float64)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _combined(grid: Grid, usual: NDArray[np.float64], links: pd.DataFrame) -> pd.DataFrame:
+    """The sum over `links` (`unit`, the position of a `site`, `weight`), scaled up for the sites that are missing."""
+    from scipy.sparse import csr_array
+
+    codes, units = pd.factorize(links["unit"], sort=True)
+    weights = csr_array((links["weight"].to_numpy(float), (codes, links["site"])), (len(units), len(usual)))
+    whole = weights @ usual
+    sums = np.empty((len(units), len(grid.index)))
+    for first in range(0, len(grid.index), ROWS_PER_BLOCK):
+        rows = slice(first, first + ROWS_PER_BLOCK)
+        values, slots = grid.values[:, rows], grid.position[rows] % grid.per_week
+        missing = np.isnan(values)
+        coverage = 1 - (weights @ (usual[:, slots] * missing)) / whole[:, slots]
+        sums[:, rows] = np.where(coverage >= MIN_COVERAGE, weights @ np.where(missing, 0, values) / coverage, np.nan)
+    return pd.DataFrame(sums.T, grid.index, units, copy=False)
+
+
+def _links(labels: object) -> pd.DataFrame:
+    return pd.DataFrame({"unit": labels, "weight": 1.0}).reset_index(drop=True).reset_index(names="site").dropna()
+
+
+def aggregate(counts: pd.DataFrame, groups: Mapping | pd.Series) -> pd.DataFrame:
+    """Sum the sites into a column for each of `groups`, which maps sites to labels.
+
+    A sensor that starts, stops or fails does not change its group's count. Outages are made missing, and the sum of
+    the working sites is scaled up by the share that the others usually have at that time of the week. Where less
+    than a quarter of the usual volume is measured, the count is missing.
+    """
+    grid = Grid.of(without_outages(counts))
+    return _combined(grid, _usual_weeks(grid), _links(pd.Series(groups).reindex(counts.columns)))
+
+
+def total(counts: pd.DataFrame) -> pd.DataFrame:
+    """The whole city, as the one column `city`. See `aggregate` for sensors that are missing."""
+    return aggregate(counts, pd.Series("city", counts.columns))
+
+
+def _pixels(located: pd.DataFrame, pixel_m: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The cells that hold a site, with their centres, and the links that average each with its neighbours that do."""
+    placed = located.reset_index(drop=True).dropna()
+    origin = [float(degrees) for degrees in geo.spherical_mean(placed["lat"], placed["lon"])]
+    east, north = geo.to_plane(placed["lat"], placed["lon"], *origin)
+    corner = np.array([[east.min()], [north.min()]]) - pixel_m / 2
+    column, row = ((np.stack([east, north]) - corner) // pixel_m).astype(int)
+    sites = pd.DataFrame({"site": placed.index, "column": column, "row": row})
+    cells = sites[["column", "row"]].drop_duplicates()
+    cells["unit"] = "pixel " + cells["column"].astype("str") + ", " + cells["row"].astype("str")
+    around = pd.concat(
+        cells.assign(column=cells["column"] + right, row=cells["row"] + up) for right in (-1, 0, 1) for up in (-1, 0, 1)
+    )
+    occupied = around.merge(cells[["column", "row"]])["unit"].value_counts()
+    links = around.merge(sites).assign(weight=lambda frame: 1 / frame["unit"].map(occupied))
+    cells["lat"], cells["lon"] = geo.from_plane(
+        *(corner + pixel_m * (cells[["column", "row"]].T.to_numpy() + 0.5)), *origin
+    )
+    home = sites.merge(cells, how="left").set_index("site")["unit"].reindex(range(len(located)))
+    return cells.set_index("unit")[["lat", "lon"]], links.assign(own=links["site"].map(home) == links["unit"])
+
+
+def _zone_of(located: pd.DataFrame, zones: pd.Series) -> pd.Series:
+    """The first zone that holds each site."""
+    import shapely
+
+    sites, holders = shapely.STRtree(zones.to_numpy()).query(shapely.points(located[["lon", "lat"]]), "intersects")
+    first = pd.Series(holders, sites).groupby(level=0).min()
+    return pd.Series(zones.index[first], first.index).reindex(range(len(located)))
+
+
+def functional_clusters(counts: pd.DataFrame, n_clusters: int = N_CLUSTERS, seed: int = 0) -> pd.Series:
+    """Group units by k-means on their typical weeks, each divided by its mean. `cluster 1` is the largest.
+
+    There are at most half as many clusters as units, and a unit that counted nothing is in none.
+    """
+    from sklearn.cluster import KMeans
+
+    grid = Grid.of(counts)
+    first_of_slot = np.unique(grid.position % grid.per_week, return_index=True)[1]
+    weeks = typical(counts, trend=False).iloc[first_of_slot]
+    shapes = (weeks / weeks.mean()).dropna(axis=1, how="all").T
+    shapes = shapes.fillna(shapes.mean()).dropna(axis=1)
+    if shapes.empty:
+        raise NotEnoughData("Clusters need a site that counted something.")
+    n_clusters = max(1, min(n_clusters, len(shapes) // 2, len(shapes.drop_duplicates())))
+    labels = pd.Series(KMeans(n_clusters, n_init=10, random_state=seed).fit_predict(shapes.to_numpy()), shapes.index)
+    names = {label: f"cluster {rank + 1}" for rank, label in enumerate(labels.value_counts().index)}
+    return labels.map(names).reindex(counts.columns)
+
+
+def spatial_levels(
+    counts: pd.DataFrame,
+    sites: pd.DataFrame | None = None,
+    zones: Mapping[str, pd.Series] | None = None,
+    *,
+    pixel_m: float = PIXEL_M,
+    n_clusters: int = N_CLUSTERS,
+    seed: int = 0,
+) -> Levels:
+    """The counts of the sites, the pixels, each layer of `zones` (from `read_zones`), the clusters and the city.
+
+    A pixel is a square cell that holds a site, averaged with those of its eight neighbours that do; the quietest 5%
+    are dropped. It belongs to the zone of its busiest site. Clusters are of pixels, or of sites if no coordinates are
+    given. Outages are missing at every level, and sums are made as in `aggregate`.
+    """
+    zones = dict(zones or {})
+    if zones and sites is None:
+        raise InputError("Zones need the sites' coordinates.")
+    if taken := {"sites", "pixels", "clusters", "city", "lat", "lon"} & set(zones):
+        raise InputError(f"A layer of zones cannot be named {taken.pop()!r}; rename it.")
+    levels = {"sites": without_outages(counts)}
+    grid = Grid.of(levels["sites"])
+    usual = _usual_weeks(grid)
+    finest, units, home = "sites", pd.DataFrame(index=counts.columns), pd.Series(counts.columns)
+    if sites is not None:
+        located = positions(sites, counts.columns)
+        if located["lat"].isna().all():
+            raise InputError(f"None of the counted sites, such as {counts.columns[0]!r}, is in the table of sites.")
+        units, links = _pixels(located, pixel_m)
+        pixels = _combined(grid, usual, links)
+        volume = pixels.mean().dropna().sort_values(kind="stable")
+        finest, units = "pixels", units.loc[volume.index[int(QUIETEST_SHARE * len(volume)) :].sort_values()]
+        levels["pixels"] = pixels[units.index]
+        home = links[links["own"]].set_index("site")["unit"].reindex(range(len(located)))
+        busiest_first = np.argsort(-usual.sum(axis=1), kind="stable")
+        for name, layer in zones.items():
+            zone = _zone_of(located, layer)
+            if zone.isna().all():
+                raise InputError(f"No site lies in a zone of the layer {name!r}; are latitude and longitude swapped?")
+            levels[name] = _combined(grid, usual, _links(zone))
+            units[name] = zone.iloc[busiest_first].groupby(home).first()
+    units["clusters"], units["city"] = functional_clusters(levels[finest], n_clusters, seed), "city"
+    levels["clusters"] = _combined(grid, usual, _links(home.map(units["clusters"])))
+    levels["city"] = _combined(grid, usual, _links(["city"] * len(home)))
+    return Levels(levels, finest, units.rename_axis("unit"))
