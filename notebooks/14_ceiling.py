@@ -117,10 +117,25 @@ study.say(
 # | slipping cycle | a routine whose clock may stall, skip or jump |
 #
 # For tables of contexts the marginal likelihood is a closed sum. The last four rows have hidden states; they are fitted
-# by expectation-maximisation, and enter with a lower bound. The estimate is the mean of $C$ over 40 processes, each
-# run along the sequence. Their 5% and 95% quantiles would be an interval if one of the models were right. In case none
-# is, each side is widened by an allowance that shrinks as $n^{-1/3}$. It is larger above, because structure that was
-# overlooked can only raise the ceiling. `nextplace.ceiling` returns the estimate and this 90% interval.
+# by expectation-maximisation, and enter with a lower bound. Their estimate $C_M$ is the mean of $C$ over 40 processes,
+# each run along the sequence.
+#
+# No list of models is complete, and structure that is overlooked can only raise the ceiling. So the models have a
+# rival: a log-linear learner that reads the sequence once and weighs sixteen cues together, among them the last
+# symbols, the phase, the time since each place was visited, and what followed similar stretches. It pays for that
+# freedom, and seldom beats a model that is right. If it does give the sequence a log probability higher by $d > 0$
+# than all the models together, the estimate is raised:
+#
+# $$
+# \hat C = C_M + \frac{d}{d + 5} \Bigl[\, 0.7 \max(C_L - C_M, 0) + 0.3\, r\, n^{-1/3} \Bigr] .
+# $$ (ceiling-rival)
+#
+# Here $C_L$ is the accuracy that the learner expects in the second half of the $n$ symbols. The last term stands for
+# what it has yet to learn, and $r = \min(\sqrt{2 - 2 C_M}, 1)$ fades where little is left to gain.
+#
+# The 90% interval starts from the middle 80% of the 40 processes, and each side is widened by an allowance that shrinks
+# as $n^{-1/3}$ and is larger above. The allowances and the constants of {eq}`ceiling-rival` were fitted on simulated
+# sequences; they are not derived. `nextplace.ceiling` returns the estimate and the interval.
 #
 # ## Against the truth
 
@@ -133,10 +148,10 @@ study.figure(
 )
 
 # %% [markdown]
-# A method that holds a model of each test is bound to look good. So there are two more groups of families. The
-# *composite* ones mix several kinds of structure, and were in view while the method was developed; several of its
-# models were added because one of them failed. The *unseen* ones were written after it was fixed, and none is among
-# its models. They are the fair guide to new data. `nextplace.simulation` defines each in a few lines.
+# A method that holds a model of each test is bound to look good. So there are two more groups of families. The method
+# was developed on about forty families, and the *composite* ones are six of the hardest: none is among its models, but
+# its constants were fitted with them in view. The *unseen* ones were written after it was fixed, and nothing was
+# changed in their light. They are the fair guide to new data. `nextplace.simulation` defines each in a few lines.
 
 # %% tags=["hide-input"]
 groups = {"basic": BASIC_FAMILIES, "composite": COMPOSITE_FAMILIES, "unseen": UNSEEN_FAMILIES}
@@ -156,10 +171,11 @@ study.table(
 # %% tags=["remove-input"]
 for group, row in by_group.iterrows():
     families = by_family.loc[group]
-    short = families.index[families["coverage"] < 0.85]
+    short, worst = families.index[families["coverage"] < 0.85], families["ceiling_error"].idxmax()
     study.say(
         f"Over the {len(families)} {group} families the ceiling is off by {quoted(row, 'ceiling_error', '.3f')} on "
-        f"average, and the Fano limit by {quoted(row, 'fano_error', '.3f')}. The intervals are {row['width']:.2f} wide "
+        f"average, and at worst by {families.at[worst, 'ceiling_error']:.3f}, for “{worst}”. The Fano limit is off by "
+        f"{quoted(row, 'fano_error', '.3f')}. The intervals are {row['width']:.2f} wide "
         f"and cover the truth {quoted(row, 'coverage', '.0%')} of the time"
         + (f"; they fall below 85% for {', '.join(f'“{family}”' for family in short)}." if len(short) else ".")
     )
@@ -169,7 +185,7 @@ for group, row in by_group.iterrows():
 
 # %%
 spans = [(n, n) for n in (100, 300, 1000, 5000)]
-by_length = trials(list(BASIC_FAMILIES), spans, max(settings.trials // 3, 2), settings.seed)
+by_length = trials(list(BASIC_FAMILIES), spans, max(settings.trials // 6, 2), settings.seed)
 
 # %% tags=["hide-input"]
 errors = interval_table(by_length, ["family", "n"], measures, **bootstrap)
@@ -260,9 +276,12 @@ study.say(
 # - **Structure that leaves no trace.** The digits of π have a ceiling of 1 and look like noise. So does any rule with
 #   more contexts than the sequence has symbols. No method can bound the ceiling from above without assumptions, and
 #   ours are the table of models: the ceiling is an estimate, never a proof.
-# - **Structure that no model holds.** It is then approximated by a simpler one, and the estimate comes out low. More
-#   data narrows the interval without removing that bias. Models with hidden states are tried only up to 256 places
-#   and, for free transitions, eight states; periods and lags only up to 1,024 steps.
+# - **Structure that no model holds.** The learner recovers a part of it, and only if its cues can express it, so the
+#   estimate tends to be low. More data narrows the interval without removing that bias. The learner and the models
+#   with hidden states are tried only up to 256 places, free transitions only up to eight states, and periods and lags
+#   only up to 1,024 steps.
+# - **A stretch that is not typical.** Where a process changes slowly, a short sequence may come from an easy or a hard
+#   spell of it, and the interval allows too little for that.
 # - **Anything but past symbols.** A predictor that knows the clock, the calendar or a person's friends may pass it.
 #   Closing the gaps also breaks the daily cycle of time bins, for the ceiling and the predictors alike.
 # - **The cost of learning.** The ceiling belongs to a predictor that already knows the process. A real one must learn

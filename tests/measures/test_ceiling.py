@@ -29,6 +29,14 @@ def test_error_coverage_and_width(family):
     assert means["slack"] + means["estimation"] == pytest.approx(means["pi_max"] - means["best_accuracy"])
 
 
+@pytest.mark.parametrize("family", ["overdue", "kinds of day"])
+def test_the_learner_makes_up_for_a_missing_model(family):
+    means = trials([family], [(100, 500)], 40, seed=1).mean(numeric_only=True)
+    assert means["ceiling_error"] <= 0.06
+    assert means["coverage"] >= 0.8
+    assert means["width"] <= 0.2
+
+
 def test_error_and_width_shrink_with_length():
     means = trials(list(BASIC_FAMILIES), [(100, 100), (3000, 3000)], 4).groupby("n")[["ceiling_error", "width"]].mean()
     assert (means.loc[3000] < means.loc[100] / 2).all()

@@ -8,6 +8,8 @@ import pytest
 
 from nextplace.measures._ceiling_states import Machine
 from nextplace.measures._ceiling_tables import matches_by_lag, recency_ranks, tabulate
+from nextplace.measures.ceiling_contexts import Rhythm
+from nextplace.measures.ceiling_learner import run_learner
 from nextplace.measures.ceiling_popularity import PSEUDO_COUNTS, Popularity
 from nextplace.measures.ceiling_tables import (
     CONCENTRATIONS,
@@ -55,6 +57,13 @@ def test_evidence_sums_to_one_over_all_sequences():
     assert (totals[len(PSEUDO_COUNTS) :] < 1).all()
     with_room = sum(np.exp(Popularity(np.array(symbols), 4).by_prior) for symbols in product(range(4), repeat=4))
     np.testing.assert_allclose(with_room, 1)
+
+
+def test_the_learner_never_sees_the_symbol_that_it_forecasts():
+    past, rhythm = np.random.default_rng(0).integers(3, size=60), Rhythm(5, [], [4, 3])
+    # Had it a glimpse of them, its chances for the possible endings would not sum to 1.
+    endings = [run_learner(np.append(past, ending), rhythm)[0] for ending in product(range(3), repeat=3)]
+    assert np.logaddexp.reduce(endings) == pytest.approx(run_learner(past, rhythm)[0])
 
 
 def test_small_kernels():

@@ -1,3 +1,7 @@
+from collections import Counter
+from functools import partial
+from itertools import accumulate
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,12 +33,34 @@ def by_context(places, order):
 
 @pytest.mark.parametrize(
     ("family", "order"),
-    [("random", 0), ("non-stationary", 0), ("sticky", 1), ("higher-order", 3), ("sums", 4), ("avoidance", 3)],
+    [("random", 0), ("non-stationary", 0), ("sticky", 1), ("higher-order", 3)],
 )
 def test_a_long_run_reaches_the_best_accuracy(family, order):
     sequences, truth = generate(family, 3, (100_000, 100_000))
     reached = sequences.groupby("user")["place"].apply(by_context, order)
     np.testing.assert_allclose(reached, truth["best_accuracy"], atol=0.012)
+
+
+def trail_after(trail, place):
+    return trail[:-1] if trail[-2:-1] == (place,) else (*trail, place) if place else (0,)
+
+
+@pytest.mark.parametrize(
+    ("family", "update"),
+    [
+        ("habit", lambda recent, place, m: (*recent, place)[-5 if m < 4 else -3 :]),
+        ("refuelling", lambda state, place, m: (min(state[0] + place % 2, 6) if place else 0, place)),
+        ("round trips", lambda trail, place, m: trail_after(trail, place)),
+        ("two lives", lambda last, place, m: (last[0] if (last[-1] < m / 2) == (place < m / 2) else last[-1], place)),
+    ],
+)
+def test_a_state_read_off_the_past_reaches_the_best_accuracy(family, update):
+    sequences, truth = generate(family, 2, (40_000, 40_000))
+    for user, places in sequences.groupby("user")["place"]:
+        states = accumulate(places, partial(update, m=truth.at[user, "n_symbols"]), initial=(0,))
+        counts = pd.Series(Counter(zip(map(str, states), places, strict=False)))
+        reached = counts.groupby(level=0).max().sum() / len(places)
+        assert reached == pytest.approx(truth.at[user, "best_accuracy"], abs=0.012)
 
 
 def test_the_markovian_cycle_keeps_running():

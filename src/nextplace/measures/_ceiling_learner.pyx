@@ -26,7 +26,8 @@ def learn(
     result = np.empty((2, n))
     cdef double[:, ::1] forecasts = result, cues = np.empty((n_cues, m)), beliefs = np.array(lag_priors)
     cdef double[:, ::1] covariance = WEIGHT_VARIANCE * np.eye(n_cues)
-    cdef double[::1] weights = np.zeros(n_cues), counts = np.ones(m), visited = np.full(m, -1.0)
+    cdef double[::1] weights = np.zeros(n_cues), log_of = np.log(np.arange(n + 1).clip(1))
+    cdef Py_ssize_t[::1] counts = np.ones(m, np.intp), visited = np.full(m, -1, np.intp)
     cdef double[::1] chances = np.empty(m), surprise = np.empty(n_cues), step = np.empty(n_cues)
     cdef Py_ssize_t[::1] reaches = np.array([np.flatnonzero(prior).max() + 1 for prior in np.asarray(lag_priors)])
     cdef double total, top, gain
@@ -46,7 +47,7 @@ def learn(
                 vote_by_lag(&symbols[t], &beliefs[c, 0], &lag_priors[c, 0], reach, renewals[c], gain, votes)
             total = top = 0
             for x in range(m):
-                cues[0, x], cues[1, x] = log(counts[x]), log(t - visited[x])
+                cues[0, x], cues[1, x] = log_of[counts[x]], log_of[t - visited[x]]
                 chances[x] = weights[0] * cues[0, x] + weights[1] * cues[1, x]
                 for c in range(2, n_cues):
                     if cues[c, x] > 0:

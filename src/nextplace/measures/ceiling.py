@@ -89,7 +89,8 @@ def posterior_draws(models: list[Model]) -> Floats:
 
 def overlooked(symbols: Indices, rhythm: Rhythm, evidence: float, estimate: float) -> float:
     """The accuracy to add to the models' `estimate`. It is zero unless the learner passes their joint `evidence`."""
-    if symbols.max() >= MAX_PLACES:
+    # Where most visits are first visits, the learner would gain only by counting the places still to come.
+    if symbols.max() >= min(MAX_PLACES, len(symbols) / 2):
         return 0
     rival_evidence, rival_estimate = run_learner(symbols, rhythm)
     lead = max(rival_evidence - evidence, 0)

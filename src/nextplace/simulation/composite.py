@@ -1,26 +1,9 @@
-"""Families that combine several kinds of structure. `ceiling` was developed with them in view."""
+"""Some of the hardest families that `ceiling` was developed on. None is among its models."""
 
 import numpy as np
 from numpy.random import Generator
 
-from nextplace.simulation.processes import LONG_RUN, Draw, chain, hidden_walk, pick, truth_of, walk
-
-
-def _blended_lags(length: int, rng: Generator) -> Draw:
-    """One transition table, applied to a symbol from one, two or three steps back."""
-    m = int(rng.integers(3, 8))
-    table = 0.98 * rng.dirichlet(np.full(m, 0.25), m) + 0.02 / m
-    contexts = np.indices((m, m, m)).reshape(3, -1)
-    symbols, truth = chain(np.tensordot(rng.dirichlet(np.ones(3)), table[contexts], 1), length, rng)
-    return symbols, {**truth, "n_symbols": m}
-
-
-def _sums(length: int, rng: Generator) -> Draw:
-    """The sum of two of the last four symbols, or else noise. Neither of the two says anything alone."""
-    m, p = int(rng.integers(2, 5)), rng.uniform(0.4, 0.9)
-    sums = np.indices((m,) * 4).reshape(4, -1)[rng.choice(4, 2, replace=False)].sum(axis=0) % m
-    symbols, truth = chain(p * np.eye(m)[sums] + (1 - p) / m, length, rng)
-    return symbols, {**truth, "n_symbols": m}
+from nextplace.simulation.processes import LONG_RUN, Draw, hidden_walk, pick, truth_of, walk
 
 
 def _automaton(length: int, rng: Generator) -> Draw:
@@ -54,26 +37,6 @@ def _drift(length: int, rng: Generator) -> Draw:
     return symbols, {**truth, "n_symbols": m}
 
 
-def _two_clocks(length: int, rng: Generator) -> Draw:
-    """The blend of two routines whose periods differ."""
-    m, periods, share = int(rng.integers(3, 11)), rng.choice(range(3, 13), 2, replace=False), rng.uniform(0.2, 0.8)
-    steps = np.arange(periods.prod())
-    first, second = (rng.dirichlet(np.full(m, 0.2), period)[steps % period] for period in periods)
-    chances = share * first + (1 - share) * second
-    symbols = pick(chances[np.arange(length) % len(steps)], rng)
-    return symbols, {**truth_of(chances), "n_symbols": m}
-
-
-def _interleaved(length: int, rng: Generator) -> Draw:
-    """Two Markov chains over the same symbols that take turns."""
-    m = int(rng.integers(3, 9))
-    (first, one), (second, other) = (
-        chain(0.98 * rng.dirichlet(np.full(m, 0.3), m) + 0.02 / m, length, rng) for _ in range(2)
-    )
-    truth = {name: (one[name] + other[name]) / 2 for name in one}
-    return np.column_stack([first, second]).ravel()[:length], {**truth, "n_symbols": m}
-
-
 def _recency(length: int, rng: Generator) -> Draw:
     """A return to one of the last few symbols, or else a place by popularity. The truth is taken from a long run."""
     m, memory, p = int(rng.integers(4, 21)), int(rng.integers(3, 13)), rng.uniform(0.4, 0.9)
@@ -86,63 +49,35 @@ def _recency(length: int, rng: Generator) -> Draw:
     return symbols[-length:], {**truth_of(chances), "n_symbols": m}
 
 
-def _avoidance(length: int, rng: Generator) -> Draw:
-    """Places by popularity, shunning the last three."""
-    m = int(rng.integers(4, 8))
-    is_recent = np.eye(m)[np.indices((m, m, m)).reshape(3, -1)].any(axis=0)
-    weights = rng.dirichlet(np.full(m, 2)) * np.where(is_recent, rng.uniform(0.05, 0.5), 1)
-    symbols, truth = chain(weights / weights.sum(axis=1, keepdims=True), length, rng)
-    return symbols, {**truth, "n_symbols": m}
+def _overdue(length: int, rng: Generator) -> Draw:
+    """Each place draws more the longer it has gone unvisited. The truth is taken from parallel runs."""
+    m, urgency, n_runs, warm_up = int(rng.integers(3, 13)), rng.uniform(0.5, 3), LONG_RUN // 100, 30
+    needs, waited, symbols, forecasts = rng.dirichlet(np.ones(m)), np.ones((n_runs, m)), [], []
+    for _ in range(warm_up + max(length, 100)):
+        chances = (needs * waited) ** urgency
+        chances /= chances.sum(axis=1, keepdims=True)
+        visited = pick(chances, rng)
+        waited = np.where(np.arange(m) == visited[:, None], 1, waited + 1)
+        symbols.append(visited[0])
+        forecasts.append(chances)
+    return np.array(symbols[-length:]), {**truth_of(np.concatenate(forecasts[warm_up:])), "n_symbols": m}
 
 
-def _shifts(length: int, rng: Generator) -> Draw:
-    """Two noisy routines of one period, each kept up for a spell."""
-    m, period, p = int(rng.integers(3, 11)), int(rng.integers(3, 9)), rng.uniform(0.6, 0.95)
-    change = 1 / rng.uniform(20, 80)
-    transitions = np.kron(np.where(np.eye(2), 1 - change, change), np.roll(np.eye(period), 1, 1))
-    emissions = p * np.eye(m)[rng.integers(m, size=2 * period)] + (1 - p) / m
+def _kinds_of_day(length: int, rng: Generator) -> Draw:
+    """Each day follows one of a few plans, chosen afresh, with some noise."""
+    m, slots, n_plans = int(rng.integers(3, 11)), int(rng.integers(4, 9)), int(rng.integers(2, 5))
+    transitions, p = np.kron(np.eye(n_plans), np.eye(slots, k=1)), rng.uniform(0.7, 0.95)
+    transitions[slots - 1 :: slots, ::slots] = rng.dirichlet(np.full(n_plans, 3))
+    emissions = p * np.eye(m)[rng.integers(m, size=n_plans * slots)] + (1 - p) / m
     symbols, truth = hidden_walk(transitions, emissions, length, rng)
     return symbols, {**truth, "n_symbols": m}
 
 
-def _noisy_visits(length: int, rng: Generator) -> Draw:
-    """Visits of a typical length, made of three stages, during which the place is sometimes misread."""
-    m, advance, p = int(rng.integers(3, 9)), rng.uniform(0.3, 0.9), rng.uniform(0.7, 0.95)
-    transitions = np.kron(np.eye(m), (1 - advance) * np.eye(3) + advance * np.eye(3, k=1))
-    transitions[2::3, ::3] = advance * (0.95 * rng.dirichlet(np.full(m, 0.5), m) + 0.05 / m)
-    symbols, truth = hidden_walk(transitions, p * np.eye(m).repeat(3, axis=0) + (1 - p) / m, length, rng)
-    return symbols, {**truth, "n_symbols": m}
-
-
-def _momentum(length: int, rng: Generator) -> Draw:
-    """A walker round a ring who tends to keep going one way, seen only by the zone of two steps that it is in."""
-    m, pause, turn = int(rng.integers(3, 9)), rng.uniform(0.05, 0.4), rng.uniform(0.03, 0.3)
-    still = np.eye(2 * m)
-    ahead, back = (pause * still + (1 - pause) * np.roll(still, way, 1) for way in (1, -1))
-    transitions = np.block([[(1 - turn) * ahead, turn * back], [turn * ahead, (1 - turn) * back]])
-    symbols, truth = hidden_walk(transitions, np.tile(np.eye(m).repeat(2, axis=0), (2, 1)), length, rng)
-    return symbols, {**truth, "n_symbols": m}
-
-
-def _deck(length: int, rng: Generator) -> Draw:
-    """Every place once, in a new order each round. Counting cards gives the best guess."""
-    m = int(rng.integers(3, 9))
-    symbols = rng.permuted(np.tile(np.arange(m), (length // m + 1, 1)), axis=1).ravel()[:length]
-    return symbols, {**truth_of(np.tri(m) / np.arange(1, m + 1)[:, None]), "n_symbols": m}
-
-
 COMPOSITE_FAMILIES = {
-    "blended lags": _blended_lags,
-    "sums": _sums,
     "automaton": _automaton,
     "errands": _errands,
     "drift": _drift,
-    "two clocks": _two_clocks,
-    "interleaved": _interleaved,
     "recency": _recency,
-    "avoidance": _avoidance,
-    "shifts": _shifts,
-    "noisy visits": _noisy_visits,
-    "momentum": _momentum,
-    "deck": _deck,
+    "overdue": _overdue,
+    "kinds of day": _kinds_of_day,
 }

@@ -1,71 +1,91 @@
-"""Families for testing `ceiling` on processes that it was not developed on. None is among its models.
+"""Families for testing `ceiling` on processes that it was not developed on. Their best accuracy is exact.
 
 They were written after the method was fixed. Tuning the method on them would void that test.
 """
 
+from itertools import product
+
 import numpy as np
 from numpy.random import Generator
 
-from nextplace.simulation.processes import LONG_RUN, Draw, hidden_walk, pick, truth_of, walk
+from nextplace.simulation.processes import Draw, chain, pick, truth_of, walk
 
 
-def _levels(length: int, rng: Generator) -> Draw:
-    """An autoregression on a fine grid, of which only the band is seen."""
-    m, memory, grid = int(rng.integers(3, 11)), rng.uniform(-0.9, 0.97), np.linspace(-2.5, 2.5, 30)
-    transitions = np.exp(-((grid - memory * grid[:, None]) ** 2) / (2 - 2 * memory**2))
-    transitions /= transitions.sum(axis=1, keepdims=True)
-    symbols, truth = hidden_walk(transitions, np.eye(m)[np.arange(len(grid)) * m // len(grid)], length, rng)
+def _habit(length: int, rng: Generator) -> Draw:
+    """The commonest of the last few symbols, with ties going to the latest, or else noise."""
+    m, p = int(rng.integers(2, 7)), rng.uniform(0.3, 0.8)
+    memory = 5 if m < 4 else 3
+    recent = np.eye(m)[np.indices((m,) * memory).reshape(memory, -1)]
+    favourite = np.tensordot(1 + 2.0 ** np.arange(memory) / 100, recent, 1).argmax(axis=1)
+    symbols, truth = chain(p * np.eye(m)[favourite] + (1 - p) / m, length, rng)
     return symbols, {**truth, "n_symbols": m}
 
 
-def _overdue(length: int, rng: Generator) -> Draw:
-    """Each place draws more the longer it has gone unvisited. The truth is taken from parallel runs."""
-    m, urgency, n_runs, warm_up = int(rng.integers(3, 13)), rng.uniform(0.5, 3), LONG_RUN // 100, 30
-    needs, waited, symbols, forecasts = rng.dirichlet(np.ones(m)), np.ones((n_runs, m)), [], []
-    for _ in range(warm_up + max(length, 100)):
-        chances = (needs * waited) ** urgency
-        chances /= chances.sum(axis=1, keepdims=True)
-        visited = pick(chances, rng)
-        waited = np.where(np.arange(m) == visited[:, None], 1, waited + 1)
-        symbols.append(visited[0])
-        forecasts.append(chances)
-    return np.array(symbols[-length:]), {**truth_of(np.concatenate(forecasts[warm_up:])), "n_symbols": m}
-
-
-def _stutter(length: int, rng: Generator) -> Draw:
-    """A second-order chain whose symbols are repeated at random, so that its own repeats are hidden."""
-    m, repeat = int(rng.integers(3, 7)), rng.uniform(0.1, 0.6)
-    pairs, transitions = np.arange(m * m), repeat * np.eye(m * m)
-    onward = 0.98 * rng.dirichlet(np.full(m, 0.3), m * m) + 0.02 / m
-    transitions[pairs[:, None], pairs[:, None] % m * m + np.arange(m)] += (1 - repeat) * onward
-    symbols, truth = hidden_walk(transitions, np.eye(m)[pairs % m], length, rng)
+def _refuelling(length: int, rng: Generator) -> Draw:
+    """A Markov chain in which some places cost fuel. An empty tank sends the driver to place 0, which fills it."""
+    m, tank, heed = int(rng.integers(4, 11)), int(rng.integers(2, 7)), rng.uniform(0.6, 1)
+    table, costs = 0.95 * rng.dirichlet(np.full(m, 0.5), m) + 0.05 / m, np.arange(m) % 2
+    table[:, 0] *= 0.1
+    table /= table.sum(axis=1, keepdims=True)
+    chances = np.vstack([heed * np.eye(m)[0] + (1 - heed) * table, np.tile(table, (tank, 1))])
+    fuel = (np.arange(len(chances))[:, None] // m - costs).clip(0)
+    fuel[:, 0] = tank
+    symbols, truth = walk(fuel * m + np.arange(m), chances, length, rng)
     return symbols, {**truth, "n_symbols": m}
 
 
-def _kinds_of_day(length: int, rng: Generator) -> Draw:
-    """Each day follows one of a few plans, chosen afresh, with some noise."""
-    m, slots, n_plans = int(rng.integers(3, 11)), int(rng.integers(4, 9)), int(rng.integers(2, 5))
-    transitions, p = np.kron(np.eye(n_plans), np.eye(slots, k=1)), rng.uniform(0.7, 0.95)
-    transitions[slots - 1 :: slots, ::slots] = rng.dirichlet(np.full(n_plans, 3))
-    emissions = p * np.eye(m)[rng.integers(m, size=n_plans * slots)] + (1 - p) / m
-    symbols, truth = hidden_walk(transitions, emissions, length, rng)
+def _round_trips(length: int, rng: Generator) -> Draw:
+    """Up to three places out from home, and back the way one came."""
+    m, back = int(rng.integers(4, 8)), rng.uniform(0.3, 0.7)
+    popularity = rng.dirichlet(np.full(m, 2))
+    trails = [(0, *out) for depth in range(4) for out in product(range(1, m), repeat=depth) if len(set(out)) == depth]
+    number = {trail: state for state, trail in enumerate(trails)}
+    successors = np.array([[number.get((*trail, x), 0) for x in range(m)] for trail in trails])
+    chances = popularity * (successors > 0)
+    for state, trail in enumerate(trails[1:], 1):
+        onward = chances[state].sum()
+        chances[state, trail[-2]] = onward * back / (1 - back) if onward else 1
+        successors[state, trail[-2]] = number[trail[:-1]]
+    symbols, truth = walk(successors, chances / chances.sum(axis=1, keepdims=True), length, rng)
     return symbols, {**truth, "n_symbols": m}
 
 
-def _curfew(length: int, rng: Generator) -> Draw:
-    """A sticky chain that is drawn home during the first third of each day."""
-    m, day, stay = int(rng.integers(4, 13)), int(rng.integers(9, 25)), rng.uniform(0.2, 0.8)
-    by_day = stay * np.eye(m) + (1 - stay) * (0.98 * rng.dirichlet(np.full(m, 0.5), m) + 0.02 / m)
-    pull = np.where(np.arange(day) < day / 3, rng.uniform(0.5, 0.95), 0)[:, None, None]
-    chances = (pull * np.eye(m)[0] + (1 - pull) * by_day).reshape(-1, m)
+def _tides(length: int, rng: Generator) -> Draw:
+    """Each place's draw rises and falls smoothly, with a period that is no whole number of steps."""
+    m, period = int(rng.integers(3, 13)), rng.uniform(4, 40)
+    heights, peaks = rng.uniform(0.5, 3, m), rng.random(m)
+    phases = np.append(np.arange(length) / period, np.arange(1000) / 1000)
+    chances = np.exp(heights * np.cos(2 * np.pi * (phases[:, None] - peaks)))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return pick(chances[:length], rng), {**truth_of(chances[length:]), "n_symbols": m}
+
+
+def _two_lives(length: int, rng: Generator) -> Draw:
+    """Two Markov chains over separate places. Either may be broken off, and is later resumed where it was left."""
+    k, switch = int(rng.integers(2, 7)), rng.uniform(0.1, 0.6)
+    tables = 0.95 * rng.dirichlet(np.full(k, 0.3), (2, k)) + 0.05 / k
+    active, one, other = np.indices((2, k, k)).reshape(3, -1, 1)
+    share, x = np.where(active == 0, 1 - switch, switch), np.arange(k)
+    chances = np.hstack([share * tables[0, one[:, 0]], (1 - share) * tables[1, other[:, 0]]])
+    symbols, truth = walk(np.hstack([x * k + other, (k + one) * k + x]), chances, length, rng)
+    return symbols, {**truth, "n_symbols": 2 * k}
+
+
+def _queue(length: int, rng: Generator) -> Draw:
+    """The length of a queue, which tends to grow for half of each day and to shrink for the rest."""
+    m, day, swing = int(rng.integers(4, 11)), int(rng.integers(6, 25)), rng.uniform(0.1, 0.4)
+    arrives = np.where(np.arange(day) < day / 2, 0.5 + swing, 0.5 - swing)[:, None, None]
+    up, same, down = (np.eye(m)[(np.arange(m) + step).clip(0, m - 1)] for step in (1, 0, -1))
+    chances = (arrives**2 * up + 2 * arrives * (1 - arrives) * same + (1 - arrives) ** 2 * down).reshape(-1, m)
     symbols, truth = walk((np.arange(day * m)[:, None] // m + 1) % day * m + np.arange(m), chances, length, rng)
     return symbols, {**truth, "n_symbols": m}
 
 
 UNSEEN_FAMILIES = {
-    "levels": _levels,
-    "overdue": _overdue,
-    "stutter": _stutter,
-    "kinds of day": _kinds_of_day,
-    "curfew": _curfew,
+    "habit": _habit,
+    "refuelling": _refuelling,
+    "round trips": _round_trips,
+    "tides": _tides,
+    "two lives": _two_lives,
+    "queue": _queue,
 }
