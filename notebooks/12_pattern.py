@@ -38,16 +38,23 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # answer is a weighted sum of named pieces of evidence, $u_k$ for leaving and $e_k(x)$ for a place $x$:
 #
 # $$
-# P(\text{leave}) = \frac{1}{1 + e^{-\sum_k v_k u_k}}, \qquad
+# P(\text{leave}) = \frac{1}{1 + e^{c - \sum_k v_k u_k}}, \qquad
 # P(x \mid \text{leave}) \propto e^{\sum_k w_k\, e_k(x)}
 # $$ (pattern-model)
 #
 # The guess is the likeliest outcome, staying included. "Somewhere new" competes too, which keeps the probabilities
 # honest although it can never be the guess. We call each product $v_k u_k$ or $w_k e_k(x)$ *points*.
 #
-# The evidence for leaving is how often this person left in like situations, in log-odds: at this place, at this hour of
-# the day or week, after a stay this long, after a gap in the record. The evidence for a place comes mostly from votes.
-# Each of the last 2,048 training moves votes for where it led, if it resembles the present:
+# The evidence for leaving is how often this person left in like situations, in log-odds: at all (their
+# *habit*), at this place, here at this hour of the day or week, after a stay this long, after a gap in the record.
+#
+# Routines lapse, as when a term ends, so time bins get two safeguards. The same bin of the last seven days is evidence
+# too: was the person here at this time lately, and did they leave a week ago? And the *caution* $c$ holds back 15% of
+# whatever the points claim above the habit's log-odds, so that a homebody is predicted to move only on strong evidence.
+# In other sequences $c$ is zero.
+#
+# The evidence for a place comes mostly from votes. Each of the last 2,048 training moves votes for where it led, if it
+# resembles the present:
 #
 # | Evidence | A past move votes if |
 # |---|---|
@@ -76,7 +83,7 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 #
 # **What it may know.** At the split it freezes its weights, its counts and its remembered moves. Its context is the true
 # past, as for every predictor, but it reads further back than a window of ten: so it can name a place that was first
-# seen during the test. The start of a time bin is part of the question, and it uses that. The time of the next *arrival*
+# seen during the test, and the last seven days may be test days. The start of a time bin is part of the question, and it uses that. The time of the next *arrival*
 # is part of the answer, so for next places it sees past arrivals only, and estimates the next from the length of like
 # stays. Without times the clock's evidence is silent. In a sequence without bins that repeats places but moves on more
 # than 40% of its steps, the first question is skipped and staying is one more destination.

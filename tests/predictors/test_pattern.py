@@ -88,6 +88,36 @@ def test_the_votes_are_those_of_a_naive_search():
     assert set(exact["came_from"]) == {tuple(places[now - 3 : now])}
 
 
+def test_the_last_week_is_read_as_by_a_naive_search(kinds):
+    seqs = kinds["time bins"][kinds["time bins"]["user"] == kinds["time bins"]["user"].iloc[0]].dropna()
+    seqs = seqs[np.random.default_rng(0).random(len(seqs)) < 0.8]
+    places = seqs.set_index(seqs["time"].dt.tz_localize(None))["place"]
+    signs = set()
+    for target in range(-60, 0):
+        why = explain(seqs, seqs["user"].iloc[0], target)
+        days = places.index[target] - pd.to_timedelta(range(1, 8), "D")
+        here = places.reindex(days).dropna() == why.current
+        values = why.leaving["value"]
+        expected = np.log((here.sum() + 0.5) / ((~here).sum() + 0.5))
+        assert values.get("here at this time lately", 0) == pytest.approx(expected, abs=1e-5)
+        comparable = days[-1] in places.index and places[places.index < days[-1]].iloc[-1] == why.current
+        sign = (-1 if here.iloc[-1] else 1) if comparable else 0
+        assert np.sign(values.get("a week ago", 0)) == sign
+        signs.add(sign)
+    assert signs == {-1, 0, 1}
+
+
+def test_caution_holds_back_a_share_of_the_points_above_the_habit(kinds):
+    user, excesses = kinds["time bins"]["user"].iloc[0], []
+    for target in range(24):
+        leaving = explain(kinds["time bins"], user, target).leaving
+        caution = leaving["points"].get("caution", 0)
+        excesses.append(leaving["points"].sum() - caution - leaving.at["habit of leaving", "value"])
+        assert caution == pytest.approx(-0.15 * max(excesses[-1], 0), abs=1e-5)
+        assert "caution" not in explain(kinds["no times"], user, target).leaving.index
+    assert min(excesses) < 0 < max(excesses)
+
+
 def test_missing_and_disordered_times_are_survived(kinds):
     seqs = kinds["time bins"]
     holed = seqs.assign(time=seqs["time"].mask(np.arange(len(seqs)) % 7 == 0))

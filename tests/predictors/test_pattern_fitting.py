@@ -11,10 +11,10 @@ from nextplace.simulation.generators import generate
 
 def development_sequences(real_data):
     """What the built-in weights were fitted to. No odd-numbered student is here."""
-    traces = nxp.read_traces(real_data / "studentlife", tz="America/New_York")
-    even = traces[traces["user"].astype(str).str.contains("[02468]$")]
-    students = configurations(nxp.stay_points(even), [33, 204], ["1h"])
-    yield from students.values()
+    files = sorted((real_data / "studentlife").glob("gps_u?[02468].csv"))
+    even = pd.concat([nxp.read_traces(file, tz="America/New_York") for file in files], ignore_index=True)
+    students = configurations(nxp.stay_points(even), [33, 204], ["30min", "1h"])
+    yield from (frame for name, frame in students.items() if name != "30 min, 204 m")
     hourly = students["1 h, 33 m"]
     yield hourly[np.random.default_rng(0).random(len(hourly)) < 0.25]
     yield hourly.drop(columns="time")

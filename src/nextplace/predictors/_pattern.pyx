@@ -118,6 +118,7 @@ cdef class Matcher:
                 self.sequence.kind,
                 np.array(self.leave.evidence),
                 np.array(self.leave.weights.mean)[:N_LEAVE],
+                self.leave.caution,
                 self.leave.chance,
                 np.array(self.where.evidence[: self.where.n_seen + 1]),
                 np.array(self.where.weights.mean)[:N_WHERE],

@@ -4,8 +4,11 @@ from libc.stdint cimport int32_t, uint8_t
 from nextplace.predictors._pattern_common cimport Sequence, Weights
 
 cdef enum:  # The kinds of evidence, in the order of their names in pattern_weights.py.
-    BIAS, OVERALL, AT_PLACE, AT_HOUR, AT_PLACE_HOUR, AT_PLACE_WEEK, DURATION, DURATION_HERE, AFTER_GAP, USUALLY_HERE
+    BIAS, OVERALL, AT_PLACE, AT_PLACE_HOUR, AT_PLACE_WEEK, DURATION, DURATION_HERE, AFTER_GAP, HERE_LATELY, WEEK_AGO
     N_LEAVE
+
+cdef enum:
+    DAYS_BACK = 7
 
 cdef struct Tally:
     float steps
@@ -27,11 +30,14 @@ cdef class Leave:
     cdef Weights weights
     cdef Slots slots
     cdef float evidence[N_LEAVE]
-    cdef float chance, bin_h
+    cdef float caution  # Points held back from the sum of the evidence.
+    cdef float total, chance, bin_h
     cdef int32_t n_seen, stay_start, tallied
+    cdef int32_t days_ago[DAYS_BACK]  # The first symbol at or after this time yesterday, the day before, and so on.
 
     cdef void start(self, Sequence sequence, float bin_h) noexcept nogil
     cdef Slots slots_of(self, Py_ssize_t t) noexcept nogil
+    cdef void look_back(self, Py_ssize_t t, float expected) noexcept nogil
     cdef void ask(self, Py_ssize_t t) noexcept nogil
     cdef void tally_stay(self, Py_ssize_t last) noexcept nogil
     cdef void reveal(self, Py_ssize_t t, bint learn) noexcept nogil

@@ -20,6 +20,7 @@ cdef enum:
     ROW = BY_WEEK + WEEK_HOURS
 
 cdef float LEAVES_AFTER_GAP = 0.7  # Assumed until the person's own gaps say otherwise.
+cdef float CAUTION = 0.15  # Routines lapse, so on time bins this share of the points above the habit is held back.
 
 
 cdef inline void count(Tally* row, Slots at, bint left) noexcept nogil:
@@ -38,6 +39,10 @@ cdef inline float log_odds_ratio(float p, float q) noexcept nogil:
     return logf((p * (1 - q) + <float>1e-12) / (q * (1 - p) + <float>1e-12))
 
 
+cdef inline float probability(float log_odds) noexcept nogil:
+    return 1 / (1 + expf(-min(max(log_odds, -30), 30)))
+
+
 @cython.final
 cdef class Leave:
     def __init__(self, Py_ssize_t most_places, prior):
@@ -49,6 +54,7 @@ cdef class Leave:
         self.sequence, self.bin_h = sequence, bin_h
         self.n_seen, self.stay_start, self.tallied = 1, 0, 0
         start_weights(&self.weights, &self.prior[sequence.kind, 0, 0], &self.prior[sequence.kind, 1, 0], N_LEAVE)
+        memset(self.days_ago, 0, sizeof(self.days_ago))
         memset(self.tallies, 0, 2 * ROW * sizeof(Tally))
 
     cdef Slots slots_of(self, Py_ssize_t t) noexcept nogil:
@@ -66,16 +72,34 @@ cdef class Leave:
             slots.week += <int>week % WEEK_HOURS
         return slots
 
+    cdef void look_back(self, Py_ssize_t t, float expected) noexcept nogil:
+        """Read the same bin of the last seven days. This is context, so it shows whether the routine still holds."""
+        cdef const int32_t* places = self.sequence.places
+        cdef const double* hours = self.sequence.hours
+        cdef float observed = 1, here = 0.5
+        cdef double then
+        cdef Py_ssize_t day, past
+        for day in range(DAYS_BACK):
+            then, past = hours[t] - DAY * (day + 1), self.days_ago[day]
+            while past < t and not hours[past] > then - self.bin_h / 2:
+                past += 1
+            self.days_ago[day] = past
+            if 0 < past < t and hours[past] < then + self.bin_h / 2:
+                observed, here = observed + 1, here + (places[past] == places[t - 1])
+                if day == DAYS_BACK - 1 and places[past - 1] == places[t - 1]:
+                    self.evidence[WEEK_AGO] = (places[past] != places[t - 1]) - expected
+        self.evidence[HERE_LATELY] = log_odds_ratio(here / observed, 0.5)
+
     cdef void ask(self, Py_ssize_t t) noexcept nogil:
         """Set `chance`, the probability that symbol `t` is a move. Each rate is compared with a more general one."""
         cdef Tally* anywhere = self.tallies
         cdef Tally* here = &self.tallies[(self.sequence.places[t - 1] + 1) * ROW]
         cdef float* x = self.evidence
-        cdef float overall, at_place, at_place_hour, after_gap, share
+        cdef float overall, at_place, at_place_hour, after_gap
         cdef Slots at
         memset(x, 0, N_LEAVE * sizeof(float))
         if self.sequence.kind == RESTLESS:
-            self.chance = 1
+            self.chance, self.caution = 1, 0
             return
         self.slots = at = self.slots_of(t)
         overall = shrunk(anywhere[0], 0.5, 1)
@@ -88,14 +112,14 @@ cdef class Leave:
         if not isnan(asked_at(&self.sequence, t).week):
             at_place_hour = shrunk(here[at.hour], at_place, 4)
             after_gap = shrunk(anywhere[at.gap], overall if at.gap == BY_GAP else LEAVES_AFTER_GAP, 2)
-            x[AT_HOUR] = log_odds_ratio(shrunk(anywhere[at.hour], overall, 8), overall)
             x[AT_PLACE_HOUR] = log_odds_ratio(at_place_hour, at_place)
             x[AT_PLACE_WEEK] = log_odds_ratio(shrunk(here[at.week], at_place_hour, 2), at_place_hour)
             x[AFTER_GAP] = log_odds_ratio(after_gap, overall)
-            if at.gap != BY_GAP:
-                share = (here.steps + 1) / (anywhere.steps + 2)
-                x[USUALLY_HERE] = log_odds_ratio((here[at.hour].steps + share) / (anywhere[at.hour].steps + 1), share)
-        self.chance = 1 / (1 + expf(-min(max(points(&self.weights, x, N_LEAVE), -30), 30)))
+            if self.sequence.kind == BINS:
+                self.look_back(t, at_place_hour)
+        self.total = points(&self.weights, x, N_LEAVE)
+        self.caution = CAUTION * max(self.total - x[OVERALL], 0) if self.sequence.kind == BINS else 0
+        self.chance = probability(self.total - self.caution)
 
     cdef void tally_stay(self, Py_ssize_t last) noexcept nogil:
         """Count the steps of the present stay, up to symbol `last`, in its place's row.
@@ -112,8 +136,10 @@ cdef class Leave:
     cdef void reveal(self, Py_ssize_t t, bint learn) noexcept nogil:
         """Move on to include symbol `t`, which was just asked about. With `learn`, it changes weights and tallies."""
         cdef bint moved = is_move(&self.sequence, t)
+        cdef float bold
         if learn and self.sequence.kind != RESTLESS:
-            correct(&self.weights, self.evidence, N_LEAVE, moved - self.chance, self.chance * (1 - self.chance))
+            bold = probability(self.total)  # Without the caution, or the weights would grow to cancel it.
+            correct(&self.weights, self.evidence, N_LEAVE, moved - bold, bold * (1 - bold))
             count(self.tallies, self.slots, moved)
             if moved:
                 self.tally_stay(t)

@@ -7,7 +7,7 @@ from nextplace.predictors._pattern_common cimport Clock, Sequence, Weights
 cdef enum:
     ONE, TWO, THREE, SPACED, HOUR, WEEK, SOON, ONE_HOUR, ONE_WEEK, DIARY, ANY, N_MATCHED
     LONG_STAYS = N_MATCHED
-    LATELY, LATELY_HOUR, LAST_SEEN, GOING_BACK, SAME_PLACE, NEW, NEW_RATE, N_WHERE
+    LATELY, LAST_SEEN, GOING_BACK, SAME_PLACE, NEW, NEW_RATE, N_WHERE
 
 cdef enum:
     MEMORY = 2048  # The latest moves that are matched, which keeps the time linear in the length.

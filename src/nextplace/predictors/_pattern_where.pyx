@@ -106,18 +106,14 @@ cdef class Where:
     cdef void gather(self) noexcept nogil:
         """Fill in `evidence`, a row for each place seen so far and a last one for somewhere new."""
         cdef float* x
-        cdef const Move* move
-        cdef float spaced = 1, one_hour = 1, from_here = 1, lately
+        cdef float spaced = 1, one_hour = 1, from_here = 1
         cdef Py_ssize_t j, place, new = self.n_seen
         cdef int k
         memset(&self.evidence[0, 0], 0, (new + 1) * N_WHERE * sizeof(float))
         for j in range(max(self.n_remembered - MEMORY, 0), self.n_remembered):
             self.vote(&self.moves[j], &self.evidence[self.moves[j].place, 0])
         for j in range(min(self.n_moves, RECENT)):
-            move, lately = &self.moves[self.n_moves - 1 - j], 1 - <float>j / RECENT
-            x = &self.evidence[move.place, 0]
-            x[LATELY] += lately
-            x[LATELY_HOUR] += lately * near(move.arrival.day, self.expected.day, DAY, self.per_day_width)
+            self.evidence[self.moves[self.n_moves - 1 - j].place, LATELY] += 1 - <float>j / RECENT
         for place in range(new):
             x = &self.evidence[place, 0]
             spaced, one_hour, from_here = spaced + x[SPACED], one_hour + x[ONE_HOUR], from_here + x[ONE]

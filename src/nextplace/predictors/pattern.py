@@ -23,6 +23,7 @@ class Reasons(NamedTuple):
     sequence_kind: int
     leave_evidence: NDArray[np.float64]
     leave_weights: NDArray[np.float64]
+    leave_caution: float
     leave_probability: float
     where_evidence: NDArray[np.float32]
     where_weights: NDArray[np.float64]
@@ -47,8 +48,8 @@ class Pattern(PopulationPredictor):
     Parameters
     ----------
     learning
-        False freezes the remembered moves, the tallies and the weights at the split; which places were visited lately
-        is context, and is read from the true past. True adds each test symbol to all three once it has been predicted.
+        False freezes the remembered moves, the tallies and the weights at the split; the last 30 moves and the last
+        week are context, read from the true past. True adds each test symbol to all three once it has been predicted.
     prior
         Starting weights, such as those that `pattern_fitting.fit_prior` finds for another population.
     """

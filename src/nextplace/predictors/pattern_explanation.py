@@ -24,8 +24,9 @@ class Explanation(NamedTuple):
     probabilities
         Each place seen so far, likeliest first. What they leave of 1 is `new_probability`, for somewhere new.
     leaving
-        A row for each kind of evidence: `value`, the person's `weight`, and their product, `points`. The points add up
-        to the log-odds of `leave_probability`. It is empty for a restless sequence, where staying is one more move.
+        A row for each kind of evidence: `value`, the person's `weight`, and their product, `points`, and one for
+        any points held back as `caution`. The points add up to the log-odds of `leave_probability`. It is empty for a
+        restless sequence, where staying is one more move.
     destinations
         The points of each place (rows, likeliest first) from each kind of evidence (columns). Given a move, a place's
         probability is proportional to the exponential of its sum.
@@ -69,6 +70,7 @@ def explain(seqs: pd.DataFrame, user: Hashable, target: int = 0, learning: bool 
     order = np.argsort(-reasons.probabilities[:-1], kind="stable")
     labels = pd.Index(rows["place"][cohort.first_visits].iloc[order], name="place")
     leaving = pd.DataFrame({"value": reasons.leave_evidence, "weight": reasons.leave_weights}, index=LEAVE_KINDS)
+    leaving.loc["caution"] = reasons.leave_caution, -1
     points = pd.DataFrame(reasons.where_evidence[order] * reasons.where_weights, index=labels, columns=WHERE_KINDS)
     return Explanation(
         time=times[now],

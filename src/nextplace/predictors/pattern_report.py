@@ -12,14 +12,14 @@ from nextplace.predictors.comparison import by_configuration
 from nextplace.predictors.evaluation import accuracy
 from nextplace.predictors.forest import Forest
 from nextplace.predictors.pattern import Pattern
-from nextplace.predictors.pattern_weights import PRIOR, WHERE_KINDS, Prior
+from nextplace.predictors.pattern_weights import LEAVE_KINDS, PRIOR, WHERE_KINDS, Prior
 from nextplace.sequences.configurations import NEXT_PLACE, TIME_BINS, kind_of_sequence
 from nextplace.sequences.population import encode
 
 NEXT_PLACE_LEAD = 0.04
 MIN_PEOPLE = 15
 TIMED_PEOPLE = 3
-RECENT_KINDS = ("visited lately", "visited lately at this hour", "seen recently")
+RECENT_KINDS = ("visited lately", "seen recently", "here at this time lately", "a week ago")
 VARIANTS = ("pattern_learning", "no clock", "no recent visits", "no personal weights")
 
 
@@ -29,6 +29,7 @@ def score_variants(sequences: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     The last three take one thing away from `pattern`; its other starting weights are not fitted again.
     """
     forgetful, impersonal = (Prior(PRIOR.leave.copy(), PRIOR.where.copy()) for _ in range(2))
+    forgetful.leave[..., np.isin(LEAVE_KINDS, RECENT_KINDS)] = 0
     forgetful.where[..., np.isin(WHERE_KINDS, RECENT_KINDS)] = 0
     impersonal.leave[:, 1] = impersonal.where[:, 1] = 0
     tables = {}
