@@ -6,7 +6,7 @@ import pytest
 import sequence_oracles as oracles
 
 import nextplace as nxp
-from nextplace.measures import entropy
+from nextplace.measures import _suffix_array, entropy
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,21 @@ def test_the_length_limit(monkeypatch):
         nxp.match_lengths("ABCD")
     with pytest.raises(nxp.InputError, match="limited to 3"):
         nxp.predictability(oracles.frame_of({"a": "ABCD"}))
+
+
+def test_the_suffix_array_agrees_with_the_automaton():
+    rng = np.random.default_rng(2)
+    fibonacci = ["0", "01"]
+    while len(fibonacci[-1]) < 5000:
+        fibonacci.append(fibonacci[-1] + fibonacci[-2])
+    cases = [*itertools.product([0, 1, 2], repeat=6), *([*map(int, word)] for word in fibonacci)]
+    for symbols in cases + [oracles.random_sequence(rng, int(3000 ** rng.random())) for _ in range(1000)]:
+        symbols = np.int32(symbols)
+        np.testing.assert_array_equal(_suffix_array.match_lengths(symbols), nxp.match_lengths(symbols))
+
+
+def test_a_long_sequence_starts_as_its_short_start_does():
+    symbols = np.random.default_rng(3).integers(0, 9, 20_000).repeat(5)
+    lambdas = nxp.match_lengths(symbols)
+    np.testing.assert_array_equal(lambdas[:9000], nxp.match_lengths(symbols[:10_000])[:9000])
+    assert nxp.lz_entropy(symbols) == 100_000 * math.log2(100_000) / lambdas.sum()

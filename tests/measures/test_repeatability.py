@@ -111,3 +111,13 @@ def test_without_a_transition_there_is_no_score(test):
 def test_the_length_limit():
     with pytest.raises(nxp.InputError, match="500,001 symbols, over the limit of 500,000"):
         nxp.repeatability(np.zeros(400_000, int), np.zeros(100_001, int))
+
+
+@pytest.mark.parametrize("n_test", [63, 64, 65, 128, 129, 192, 193, 256, 257, 512, 700])
+def test_sr_across_word_boundaries(n_test):
+    rng = np.random.default_rng(n_test)
+    for n_places in (2, 4, 30):
+        train, test = (oracles.random_sequence(rng, length, n_places) for length in (250, n_test))
+        assert nxp.repeatability(train, test).sr == max(oracles.subsequence_matrix(train, test).max() - 1, 0) / (
+            n_test - 1
+        )

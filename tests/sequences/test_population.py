@@ -127,3 +127,14 @@ def test_one_sequence_in_any_form(seq):
 def test_what_is_not_a_sequence_is_refused(seq):
     with pytest.raises(InputError):
         encode_sequence(seq)
+
+
+def test_text_that_differs_in_one_byte_or_is_empty_or_is_in_pieces():
+    words = ["", None, "", "é"] + [
+        word for n in range(20) for k in range(n + 1) for word in ["x" * n, ("x" * k + "y").ljust(n, "x")]
+    ]
+    places = [word for word in words for _ in range(4)]
+    column = pd.concat([pd.Series(places[:700], dtype="str"), pd.Series(places[700:], dtype="str")])
+    for start in (0, 13):
+        assert encode_sequence(column.iloc[start:]).tolist() == encode_sequence(places[start:]).tolist()
+    assert encode_sequence(pd.Series([""] * 300 + [None], dtype="str")).tolist() == [0] * 300 + [GAP]

@@ -30,6 +30,5 @@ cdef class Aligner:
 
     cdef void* allocate(self, Py_ssize_t n_bytes) except NULL
     cdef void load(self, const int32_t* train, Py_ssize_t n_train, Py_ssize_t n_places) noexcept nogil
-    cdef Py_ssize_t longest_subsequence(self, const int32_t* test, Py_ssize_t n_test) noexcept nogil
     cdef Py_ssize_t best_score(self, const int32_t* test, Py_ssize_t n_test) noexcept nogil
     cdef Py_ssize_t iterated_score(self, const int32_t* test, Py_ssize_t n_test, Piece* rounds) noexcept nogil

@@ -44,25 +44,19 @@ cdef inline uint64_t spread(uint64_t sources, uint64_t through, uint64_t* carry)
     return reached
 
 
-cdef inline uint64_t next_flat(uint64_t flat, uint64_t matches, uint64_t* carry) noexcept nogil:
-    """Move each step of the level left to the first match since the step before, if there is one."""
-    cdef uint64_t total = flat + (flat & matches) + carry[0]
-    spread(flat & matches, flat, carry)
-    return total | (flat & ~matches)
-
-
 cdef inline void advance(const Cells* above, Cells* cells, const uint64_t* equal, Py_ssize_t n_words) noexcept nogil:
-    cdef uint64_t top_carry = 1, near_carry = 1, row_carry = 1, rise_carry = 0, flat_carry
-    cdef uint64_t after_top, after_near, rises, same_level, flat, top, column_top, row_top
+    cdef uint64_t top_carry = 1, near_carry = 1, row_carry = 1, rise_carry = 0
+    cdef uint64_t after_top, after_near, gains, rises, same_level, flat, top, column_top, row_top
     cdef Cells old
     cdef Py_ssize_t word
     for word in range(n_words):
         old = above[word]
         after_top, top_carry = old.top << 1 | top_carry, old.top >> 63
         after_near, near_carry = old.near << 1 | near_carry, old.near >> 63
-        cells[word].level, flat_carry = old.level + rise_carry, rise_carry
-        flat = next_flat(old.flat, equal[word] & after_top, &flat_carry)
-        rises = spread(old.flat & equal[word] & after_top, old.flat, &rise_carry)  # The level exceeds that above.
+        # Each step of the level moves left to the first gain since the step before, and the cells between rise.
+        gains = old.flat & equal[word] & after_top
+        cells[word].level, flat = old.level + rise_carry, (old.flat + gains + rise_carry) | (old.flat ^ gains)
+        rises = spread(gains, old.flat, &rise_carry)
         same_level = old.flat & ~rises  # as the diagonal neighbour
         top = equal[word] & (after_top | (after_near & same_level))
         column_top = top | (old.column_top & ~rises)
@@ -152,7 +146,7 @@ cdef class Aligner:
         self.memory = []
         self.stride = max(<Py_ssize_t>sqrt(n_test) + 1, min(n_test, max_words // n_words))
         self.masks = <uint64_t*>self.allocate(n_masks(n_places) * n_words * sizeof(uint64_t))
-        self.scratch = <uint64_t*>self.allocate(2 * n_words * sizeof(uint64_t))
+        self.scratch = <uint64_t*>self.allocate(n_words * sizeof(uint64_t))
         self.rows = <Cells*>self.allocate((self.stride + 1) * n_words * sizeof(Cells))
         self.checkpoints = <Cells*>self.allocate((n_test // self.stride + 1) * n_words * sizeof(Cells))
         self.pending = <Piece*>self.allocate((n_test + 1) * sizeof(Piece))
@@ -176,19 +170,6 @@ cdef class Aligner:
                 masks[(BASE + train[j] // BASE) * n + (j >> 6)] |= <uint64_t>1 << (j & 63)
         for j in range(n):
             self.checkpoints[j] = Cells(ALL, ALL, ALL, ALL, 0)
-
-    cdef Py_ssize_t longest_subsequence(self, const int32_t* test, Py_ssize_t n_test) noexcept nogil:
-        cdef Py_ssize_t i, word, length = 0, n = self.n_words
-        cdef uint64_t* flat = self.scratch + n
-        cdef const uint64_t* equal
-        cdef uint64_t carry
-        memset(flat, 0xFF, n * sizeof(uint64_t))
-        for i in range(n_test):
-            equal, carry = columns_of(self, test[i]), 0
-            for word in range(n):
-                flat[word] = next_flat(flat[word], equal[word], &carry)
-            length += carry
-        return length
 
     cdef Py_ssize_t best_score(self, const int32_t* test, Py_ssize_t n_test) noexcept nogil:
         """The best score in the last row or column: +1 a match, -1 a mismatch or an inner gap."""

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 
 cdef struct Edge:
@@ -22,8 +22,7 @@ cdef class Automaton:
     cdef Edge* slots
     cdef int32_t n_states, n_slots, last
 
-    cdef double entropy(self, const int32_t* symbols, Py_ssize_t n) noexcept nogil
-    cdef double match(self, const int32_t* symbols, Py_ssize_t n, int32_t* lambdas) noexcept nogil
+    cdef int64_t match(self, const int32_t* symbols, Py_ssize_t n, int32_t* lambdas) noexcept nogil
     cdef Py_ssize_t longest_shared(
         self, const int32_t* pattern, Py_ssize_t n_pattern, const int32_t* text, Py_ssize_t n_text
     ) noexcept nogil

@@ -1,7 +1,6 @@
 """A suffix automaton, which knows every substring of a sequence. It takes linear time whatever the alphabet."""
 
 cimport cython
-from libc.math cimport NAN, log2
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
@@ -113,11 +112,7 @@ cdef class Automaton:
         self.states = <State*>&memory[-<size_t>&memory[0] % sizeof(State)]  # No state straddles two cache lines.
         self.slots = <Edge*>(self.states + n_states)
 
-    cdef double entropy(self, const int32_t* symbols, Py_ssize_t n) noexcept nogil:
-        """The Lempel-Ziv estimate in bits per symbol; NaN if there are no symbols."""
-        return n * log2(n) / self.match(symbols, n, NULL) if n else NAN
-
-    cdef double match(self, const int32_t* symbols, Py_ssize_t n, int32_t* lambdas) noexcept nogil:
+    cdef int64_t match(self, const int32_t* symbols, Py_ssize_t n, int32_t* lambdas) noexcept nogil:
         """The sum of the lambdas. Each is also written to `lambdas`, unless that is NULL."""
         cdef State* states = self.states
         cdef int32_t end, repeat, start = 0, settled = 0, state = 0

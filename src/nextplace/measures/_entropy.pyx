@@ -1,27 +1,42 @@
 """Entropies of whole populations, and the root of Fano's equation."""
 
-from libc.math cimport M_LN2, NAN, isnan, log, log1p, log2
+from libc.math cimport M_LN2, NAN, isnan, log, log2, sqrt
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
 from nextplace.measures._automaton cimport Automaton
 
+from nextplace.measures import _suffix_array
 
-def match_lengths(const int32_t[::1] symbols, int32_t[::1] out):
+cdef enum:
+    LONG = 50_000  # From about here on, the suffix array is the faster.
+    MAX_STEPS = 60
+
+
+def match_lengths(const int32_t[::1] symbols):
+    if len(symbols) >= LONG:
+        return _suffix_array.match_lengths(symbols)
+    cdef int32_t[::1] lambdas = np.empty(len(symbols), np.int32)
     cdef Automaton automaton = Automaton(len(symbols))
     if len(symbols):
-        with nogil:
-            automaton.match(&symbols[0], symbols.shape[0], &out[0])
+        automaton.match(&symbols[0], len(symbols), &lambdas[0])
+    return lambdas.base
 
 
 def lz_entropies(const int32_t[::1] symbols, const int64_t[::1] offsets, double[::1] out):
-    cdef Automaton automaton = Automaton(np.diff(offsets).max(initial=0))
+    cdef Automaton automaton = Automaton(min(np.diff(offsets).max(initial=0), LONG))
     cdef Py_ssize_t person, n
+    cdef int64_t total
     with nogil:
         for person in range(out.shape[0]):
             n = offsets[person + 1] - offsets[person]
-            out[person] = automaton.entropy(&symbols[offsets[person]], n) if n else NAN
+            if n >= LONG:
+                with gil:
+                    total = match_lengths(symbols[offsets[person] : offsets[person + 1]]).sum()
+            elif n:
+                total = automaton.match(&symbols[offsets[person]], n, NULL)
+            out[person] = n * log2(n) / total if n else NAN
 
 
 def uncorrelated_entropies(
@@ -55,16 +70,20 @@ cdef double fano_root(double bits, double n_places) noexcept nogil:
         return 1
     if bits >= log2(n_places):
         return 1 / n_places
-    # The entropy is concave in the error rate, so Newton's steps climb from 0 to the root and never overshoot.
-    cdef double others = log(n_places - 1), error = 1e-300, step = 1, log_right, slope
-    while step > 1e-15 and error < 1 - 1 / n_places:
-        log_right = log1p(-error)
+    # Newton's method. The entropy is concave in the error rate, so after the first step it climbs to the root.
+    cdef double share = bits / log2(n_places), others = log(n_places - 1), step, slope, log_right
+    cdef double error = (1 - 1 / n_places) * share / (1 + sqrt(1 - share))
+    cdef int n_steps
+    for n_steps in range(MAX_STEPS):
+        log_right = log(1 - error)
         slope = others + log_right - log(error)
-        if slope <= 0:
+        if not (slope > 1e-7 and error > 0):
             break
         step = (bits * M_LN2 + log_right) / slope - error
         error += step
-    return max(1 - error, 1 / n_places)
+        if n_steps and step < 1e-8:  # What is left is about its square.
+            break
+    return min(max(1 - error, 1 / n_places), 1)
 
 
 def fano(const double[::1] bits, const double[::1] n_places, double[::1] out):

@@ -1,11 +1,12 @@
 """How many symbols of each person's test sequence repeat their training sequence, by five measures."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 import numpy as np
 
 from nextplace.measures._alignment cimport Aligner
 from nextplace.measures._automaton cimport Automaton
+from nextplace.measures._subsequence cimport STRIP_WORDS, longest_subsequence
 
 cdef enum:
     DR, SR, ESR, GA, IGA
@@ -67,7 +68,8 @@ def matched_symbols(
     cdef Py_ssize_t most_test = np.max(np.diff(offsets) - n_train, initial=0), person, n, m
     cdef Aligner aligner = Aligner(most_train, most_test, most_places, max_words)
     cdef Automaton automaton = Automaton(most_test)
-    cdef unsigned char[::1] in_test = np.zeros(most_places, np.uint8)
+    cdef unsigned char[::1] in_test = np.zeros(most_places, np.uint8), carries = np.empty(most_train, np.uint8)
+    cdef uint64_t[::1] masks = np.zeros(most_places * STRIP_WORDS, np.uint64)
     cdef int32_t[::1] shorter = np.empty(most_train, np.int32)
     cdef const int32_t* train
     cdef const int32_t* test
@@ -81,14 +83,12 @@ def matched_symbols(
             test = train + n
             if wanted[DR]:
                 out[person, DR] = automaton.longest_shared(test, m, train, n)
+            if wanted[SR]:
+                out[person, SR] = longest_subsequence(train, n, test, m, &masks[0], &carries[0])
             if wanted[ESR]:
                 out[person, ESR] = best_diagonal(train, n, test, m)
             if wanted[GA] or wanted[IGA]:
-                n = shorten(train, n, test, m, &in_test[0], &shorter[0])
-                train = &shorter[0]
-            aligner.load(train, n, n_places[person])
-            if wanted[SR]:
-                out[person, SR] = aligner.longest_subsequence(test, m)
+                aligner.load(&shorter[0], shorten(train, n, test, m, &in_test[0], &shorter[0]), n_places[person])
             if wanted[GA]:
                 out[person, GA] = aligner.best_score(test, m)
             if wanted[IGA]:

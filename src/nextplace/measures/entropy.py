@@ -10,19 +10,16 @@ from nextplace.measures import _entropy
 from nextplace.parallel import map_blocks
 from nextplace.sequences.population import GAP, Population, encode_sequence
 
-MAX_SYMBOLS = 250_000_000  # The automaton indexes its tables with 32 bits.
+MAX_SYMBOLS = 1_000_000_000  # The kernels count in 32 bits.
 
 
 def match_lengths(seq: Iterable[Hashable]) -> NDArray[np.int64]:
     """The Lempel-Ziv Λ of each position: one more than the longest match that lies wholly before it.
 
-    `seq` is a string, list or array of hashable symbols, none of them missing. Time and memory are linear in its
-    length, whatever the number of distinct symbols.
+    `seq` is a string, list or array of hashable symbols, none of them missing. Memory is linear in its
+    length n, and time at most n log n, whatever the number of distinct symbols.
     """
-    symbols = _complete(seq)
-    lambdas = np.empty_like(symbols)
-    _entropy.match_lengths(symbols, lambdas)
-    return lambdas.astype(np.int64)
+    return _entropy.match_lengths(_complete(seq)).astype(np.int64)
 
 
 def lz_entropy(seq: Iterable[Hashable]) -> float:

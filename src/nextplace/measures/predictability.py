@@ -38,7 +38,7 @@ def predictability(seqs: pd.DataFrame, gaps: Literal["impute", "extrapolate", "d
     population = encode(seqs, keep_gaps=gaps != "drop")
     n = population.lengths - (0 if gaps == "drop" else population.n_gaps)
     if gaps == "drop" or not population.n_gaps.any():
-        s_real, reason = lz_entropies(population), np.where(n > 0, "", np.array(NOTHING_KNOWN, object))
+        s_real, reason = lz_entropies(population), pd.array([NOTHING_KNOWN, ""], "str").take(np.sign(n))
     else:
         s_real, reason = CORRECTIONS[gaps](population)
     n_places = np.where(n > 0, population.n_places, np.nan)
@@ -53,6 +53,6 @@ def predictability(seqs: pd.DataFrame, gaps: Literal["impute", "extrapolate", "d
         "pi_rand": 1 / n_places,
         "pi_unc": fano(s_unc, n_places),
         "pi_max": fano(s_real, n_places),
-        "reason": pd.array(reason, "str"),
+        "reason": pd.array(reason, "str", copy=False),
     }
-    return pd.DataFrame(columns, population.users)
+    return pd.DataFrame(columns, population.users, copy=False)

@@ -50,7 +50,7 @@ class Population:
 def encode(seqs: pd.DataFrame, keep_gaps: bool = False) -> Population:
     """Number the places of a frame with `user` and `place` columns. People keep their order of first appearance.
 
-    Time is linear. The result takes 4 bytes a row; while people's rows are interleaved, the work takes 8 more.
+    Time is linear. The result takes 4 bytes a row; while people's rows are interleaved, the work takes up to 16.
     """
     user, place = _column(seqs, "user"), _column(seqs, "place")
     people, users = label_runs(column_labels(user))
@@ -62,9 +62,9 @@ def encode(seqs: pd.DataFrame, keep_gaps: bool = False) -> Population:
     bounds = bounds.cumsum()
     places = column_labels(place)
     if _interleaved(people):
-        chunks = (runs.expand() for runs in label_runs(places)[0])
-        codes = _group(people, bounds, chunks, np.empty(len(seqs), np.int32))
-        places = pd.arrays.IntegerArray(codes, codes == GAP)
+        visits, distinct = label_runs(places)
+        codes = _group(people, bounds, map(Runs.expand, visits), np.empty(len(seqs), np.int32))
+        places = pd.Categorical.from_codes(codes, pd.RangeIndex(len(distinct)), validate=False)
     numbered = _number(places, bounds, keep_gaps)
     return Population(users.rename("user"), *numbered, partial(_rows, user, None if keep_gaps else place, bounds))
 
@@ -93,7 +93,7 @@ def _group(people: list[Runs], bounds: NDArray[np.int64], chunks: Iterator[np.nd
     """Fill `out` with the rows of `chunks`, person by person: a stable counting sort."""
     cursors = bounds[:-1].copy()
     for runs, chunk in zip(people, chunks, strict=False):
-        out[_population.destinations(runs.expand(), cursors)] = chunk
+        _population.scatter(chunk, runs.expand(), cursors, out)
     return out
 
 
