@@ -43,10 +43,11 @@ first, counts = next(iter(activities.items()))
 # week compared with their baselines: at this site, and across the city. They also hold the same slot on recent days,
 # and the time of the week.
 #
-# The function $f$ is a small neural network that all the sites share. It begins as a rule of thumb, that part of the
-# latest departure will last. At the start of each week it is trained a little further, on the weeks before, to lower
-# the error $\varepsilon$ of {eq}`city-score`. Nothing is ever fitted to the future, so every value is one that could
-# have been issued at the time.
+# The function $f$ is a rule of thumb, that part of the latest departure will last, plus the advice of a small neural
+# network that all the sites share. At the start of each week the network is trained a little further, on the weeks
+# before, to lower the error $\varepsilon$ of {eq}`city-score`. Its advice is taken only as far as that would have paid in
+# recent weeks, which protects a small city from a network that has learnt its noise. Nothing is ever fitted to the
+# future, so every value is one that could have been issued at the time.
 
 # %%
 horizons = {"one step ahead": 1, "24 hours ahead": "24h"}

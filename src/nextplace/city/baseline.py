@@ -58,7 +58,12 @@ def _level(days: NDArray[np.float32], past_only: bool) -> Cells:
     daily[(daily == 0) | (seen < 0.75 * np.maximum.accumulate(seen, axis=1))] = np.nan
     weekdays = neighbour_quantile(daily, 7, _reach(ORDINARY_WEEKS, past_only)).reshape(len(daily), -1, 7)
     daily /= np.nan_to_num(weekdays / known_mean(weekdays, axis=2)[..., None], nan=1).reshape(daily.shape)
-    return carried_forward(neighbour_quantile(daily, 1, _reach(LEVEL_DAYS, past_only)), 1)
+    level = neighbour_quantile(daily, 1, _reach(LEVEL_DAYS, past_only))
+    if past_only:  # An outage would drain the window down to the days that it cut short, so it holds the last level.
+        level[:, 1:][np.isnan(daily[:, :-1])] = np.nan
+        held = np.where(np.isnan(daily), carried_forward(level, 1), daily)
+        level = neighbour_quantile(held, 1, _reach(LEVEL_DAYS, past_only))
+    return carried_forward(level, 1)
 
 
 def _expected(counts: Cells, level: Cells, per_week: int, past_only: bool) -> Cells:
@@ -66,9 +71,8 @@ def _expected(counts: Cells, level: Cells, per_week: int, past_only: bool) -> Ce
     shape = counts / scale
     weeks = shape.reshape(len(shape), -1, per_week)
     weeks[~(weeks > 0).any(axis=2)] = np.nan
-    shape[
-        (shape == 0) & (neighbour_quantile(shape, per_week, _reach(SHAPE_WEEKS, past_only)) * scale >= SURELY_SOME)
-    ] = np.nan
+    rough = neighbour_quantile(shape, per_week, _reach(ORDINARY_WEEKS, past_only))
+    shape[(shape == 0) & (rough * scale >= SURELY_SOME)] = np.nan
     ordinary = neighbour_quantile(shape, per_week, _reach(ORDINARY_WEEKS, past_only), ORDINARY_QUANTILE)
     shape[shape > CROWD_RATIO * ordinary + FLOOR / 2 + 3 * np.sqrt((ordinary + 1 / scale) / scale)] = np.nan
     usual = neighbour_quantile(shape, per_week, _reach(SHAPE_WEEKS, past_only))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nextplace.city.grid import DAY, MAX_SLOTS_PER_ROW, interval_of
-from nextplace.city.sites import SITE_HEADERS, PathLike, read_sites, require_roles, roles_table
+from nextplace.city.sites import SITE_HEADERS, PathLike, read_sites, require_roles, roles_table, site_labels
 from nextplace.errors import InputError
 from nextplace.files.clock import CLOCK_CHANGE, in_zone
 from nextplace.files.columns import Aliases, Columns, header_key, is_role_list, parse_numbers, reject, without_blanks
@@ -17,7 +17,7 @@ from nextplace.files.times import parse_clock_times
 
 ALIASES: Aliases = {
     "time": ("datetime", "timestamp", "time_local", "local_time", "time_utc", "start_time", "start", "time_interval"),
-    "date": ("day", "sensing_date"),
+    "date": ("sensing_date", "datetime", "timestamp", "day"),
     "hour": ("hour_of_day", "hourday", "time_of_day"),
     "site": SITE_HEADERS,
     "count": ("counts", "value", "total", "volume", "hourly_counts", "entries", "pedestrians", "visitors", "n"),
@@ -25,6 +25,7 @@ ALIASES: Aliases = {
 # Columns that describe the row of a wide table, and are not sites.
 NOT_SITES = ("year", "month", "mdate", "week", "weekday", "dayofweek", "index", "endtime", "end")
 TIME_OF_DAY = r"^(\d\d?)(?:[:.](\d\d))?(?::(\d\d))? ?([ap]m)?(?: ?[-–].*)?$"
+TOTAL_ROW = r"(grand )?totals?:?|sum"
 STRAY_GAP = 365 * DAY
 MAX_MISALIGNED = 0.05
 AUCKLAND_DAY_STARTS = pd.Timedelta(hours=6)
@@ -57,6 +58,13 @@ def _clock(table: pd.DataFrame, found: dict, tz: str | None, date_order: str | N
     return dates
 
 
+def _is_remark(column: pd.Series) -> bool:
+    """Whether a column holds words, and no digit."""
+    if pd.api.types.is_numeric_dtype(column) or column.astype("str").str.contains(r"\d").any():
+        return False
+    return bool(without_blanks(column.astype("str")).notna().any())
+
+
 def _layout(table: pd.DataFrame, found: dict, columns: Columns | None) -> tuple[dict, list]:
     """The roles of the columns, and the columns that hold counts."""
     if not {"time", "date", "hour"} & set(found):
@@ -73,11 +81,12 @@ def _layout(table: pd.DataFrame, found: dict, columns: Columns | None) -> tuple[
             found = found | {"count": others[0]}
         require_roles(found, ["site", "count"], table, "count_columns")
         return found, [found["count"]]
-    # Beside the sites of a wide table, a total would count everyone twice.
-    wide = others or [found[role] for role in ("count",) if role in found]
+    if "count" in found and not (others and header_key(found["count"]) == "total"):  # Which would count everyone twice.
+        others.append(found["count"])
+    wide = [name for name in table if name in others and not _is_remark(table[name])]
     if not wide:
         require_roles(found, ["time", "site", "count"], table, "count_columns")
-    return {role: name for role, name in found.items() if role != "site"}, wide
+    return {role: name for role, name in found.items() if role not in ("site", "count")}, wide
 
 
 def _off_the_clock(times: pd.DatetimeIndex) -> tuple[np.ndarray, pd.Timedelta]:
@@ -144,8 +153,8 @@ def _tidy(values: pd.DataFrame, clock: pd.Series, sites: pd.Series | None, tz: s
     keys = keys[~repeated]
     values = values.loc[keys.index]
     # Loggers write −1 or −999 for "no reading".
-    negative = values < 0
-    notes = [f"{n:,} negative counts were taken as missing."] if (n := int(negative.sum(axis=None))) else []
+    negative = (values < 0) | np.isinf(values)
+    notes = [f"{n:,} negative or infinite counts were taken as missing."] if (n := int(negative.sum(axis=None))) else []
     values = values.mask(negative)
     if sites is None:
         counts = values.set_axis(pd.DatetimeIndex(keys["time"])).sort_index()
@@ -187,16 +196,20 @@ def read_counts(
         if table.empty:
             raise InputError("the table has no rows.")
         found, counted = _layout(table, found, columns)
-        sites = table[found["site"]].astype("str") if "site" in found else None
+        summed = table[table.columns[0]].iloc[-1:].astype("str").str.fullmatch(TOTAL_ROW, case=False).sum()
+        table = table.iloc[: len(table) - summed]
+        sites = site_labels(table[found["site"]]) if "site" in found else None
         clock = _clock(table, found, tz, date_order, sites)
-        values = pd.DataFrame({str(name): parse_numbers(table[name], grouped=True) for name in counted})
+        values = pd.DataFrame({name: parse_numbers(table[name], grouped=True) for name in counted})
+        values.columns = pd.Index(site_labels(pd.Series(counted)))
         counts = _tidy(values, clock, sites, tz)
         if counts.isna().all(axis=None):
             raise InputError("no row has both a time and a count.")
+    if summed:
+        counts.attrs["dropped"]["of totals"] = 1
+        counts.attrs["rows_read"] += 1
     if sites is None and (unused := [str(name) for name in table if name not in [*counted, *found.values()]]):
         counts.attrs["notes"].append(f"These columns were not taken as sites: {', '.join(unused)}.")
-    if sites is None and found.get("count") not in [None, *counted]:
-        counts.attrs["notes"].append(f"The column {found['count']} was taken as a sum of the sites, and left out.")
     return counts
 
 

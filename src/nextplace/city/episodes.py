@@ -19,7 +19,7 @@ PATIENCE_H = 2
 # Evidence (standard deviations x hours) must pass a bar that normal noise does not reach. Real noise has far heavier
 # tails, so the bar rises to what the top 2% of site-days gather, but never past a multiple of what an unremarkable one
 # does: where the noise is tame, any number of events can be found.
-MIN_BAR = 5.0
+MIN_BAR = 4.0
 REMARKABLE_QUANTILE = 0.98
 UNREMARKABLE_QUANTILE = 0.8
 MAX_MULTIPLE = 60

@@ -8,20 +8,20 @@ Floats = NDArray[np.float32]
 HIDDEN = (64, 32)
 BATCH = 256
 LEARNING_RATE = 4e-3
-DECAY = 0.1  # Pulls the weights toward the starting rule, which matters while there is little to learn from.
+DECAY = 0.1  # Pulls the weights toward zero, which matters while there is little to learn from.
 
 
-class Corrector:
-    """Maps features to the logarithm of a correction: a linear rule plus two hidden layers, trained by Adam.
+class Network:
+    """Maps features to the logarithm of a correction: a linear term plus two hidden layers, trained by Adam.
 
-    It starts as the linear rule `prior`. Forecasts use a running average of the weights, which is steadier than the
+    It starts by correcting nothing. Forecasts use a running average of the weights, which is steadier than the
     latest ones.
     """
 
-    def __init__(self, prior: Floats, rng: np.random.Generator) -> None:
-        self.prior, self.rng, self.steps = prior, rng, 0
+    def __init__(self, n_features: int, rng: np.random.Generator) -> None:
+        self.rng, self.steps = rng, 0
         first, second = HIDDEN
-        self.shapes = [(len(prior), first), (first, second), (second,), (len(prior),)]
+        self.shapes = [(n_features, first), (first, second), (second,), (n_features,)]
         self.weights = np.zeros(sum(int(np.prod(shape)) for shape in self.shapes), np.float32)
         for layer in self._layers(self.weights)[:2]:
             layer[:] = rng.normal(0, len(layer) ** -0.5, layer.shape)
@@ -35,7 +35,7 @@ class Corrector:
     def _forward(self, features: Floats, layers: list[Floats]) -> tuple[Floats, Floats, Floats]:
         first = np.maximum(features @ layers[0], 0)
         second = np.maximum(first @ layers[1], 0)
-        return first, second, second @ layers[2] + features @ (layers[3] + self.prior)
+        return first, second, second @ layers[2] + features @ layers[3]
 
     def predict(self, features: Floats) -> Floats:
         return self._forward(features, self._layers(self.averaged))[2]

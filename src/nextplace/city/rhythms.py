@@ -24,7 +24,7 @@ def weeks(series: pd.Series) -> pd.DataFrame:
 def weekly_volume(series: pd.Series) -> pd.Series:
     """Each week's total, with gaps made up from the typical week. A week that is under half counted is missing."""
     table = weeks(series)
-    counted = table.notna() @ table.mean().fillna(0) / table.mean().sum()
+    counted = table.notna().astype(float) @ table.mean().fillna(0) / table.mean().sum()
     return (table.sum(axis=1) / counted).where(counted >= 0.5)
 
 

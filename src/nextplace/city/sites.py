@@ -42,6 +42,13 @@ def require_roles(found: Mapping[str, Any], roles: list[str], table: pd.DataFram
         raise InputError(f"found no {missing[0]} column among the headers {headers}; {remedy}.")
 
 
+def site_labels(column: pd.Series) -> pd.Series:
+    """Names as text, without the differences that cannot be seen: kinds of space, and ways to encode an accent."""
+    codes, names = pd.factorize(column.astype("str"))
+    tidy = names.str.normalize("NFC").str.replace("\u00a0", " ")
+    return pd.Series(tidy.array.take(codes, allow_fill=True), column.index, name=column.name)
+
+
 def read_sites(path: PathLike, columns: Columns | None = None, encoding: str | None = None) -> pd.DataFrame:
     """Read a table of sites into `lat` and `lon` (degrees), indexed by `site` as text.
 
@@ -54,8 +61,8 @@ def read_sites(path: PathLike, columns: Columns | None = None, encoding: str | N
         sites = pd.DataFrame({role: parse_numbers(table[found[role]]) for role in ("lat", "lon")})
         for role, limit in (("lat", 90), ("lon", 180)):
             if (outside := sites[role].abs() > limit).any():
-                reject(table[found[role]], outside, "is not in degrees; are the columns swapped, or projected metres?")
-        sites["site"] = table[found["site"]].astype("str")
+                reject(table[found[role]], outside, "is not in degrees; the columns may be swapped, or in metres")
+        sites["site"] = site_labels(table[found["site"]])
         placed = sites.notna().all(axis=1) & sites[["lat", "lon"]].any(axis=1)
         distinct = sites[placed].drop_duplicates()
         if (moved := distinct["site"].duplicated()).any():
@@ -126,5 +133,5 @@ def read_known_events(
         table, found = roles_table(path, KNOWN_ALIASES, None, encoding)
         require_roles(found, list(KNOWN_ALIASES), table, None)
         starts = parse_times(table[found["start"]], tz, date_order)
-    known = pd.DataFrame({"site": table[found["site"]].astype("str").replace(dict(venues or {})), "start": starts})
+    known = pd.DataFrame({"site": site_labels(table[found["site"]]).replace(dict(venues or {})), "start": starts})
     return known.dropna(ignore_index=True)
