@@ -19,7 +19,7 @@ from nextplace.measures.repeatability import Repeatability
 from nextplace.parallel import thread_count
 from nextplace.sequences.split import train_length
 
-LENGTH = 718  # The shared split makes this 576 training symbols and 142 test symbols.
+LENGTH = 718  # The split makes this 576 training symbols and 142 test symbols; no length gives 576 and 144.
 FIVE = Repeatability._fields
 HUMOBI_PAIRS = 20
 HUMOBI = """

@@ -68,6 +68,9 @@ def entropies_and_limits(limits: pd.DataFrame) -> Figure:
     for (label, colour), (entropy, limit), shift in zip(KNOWLEDGE.items(), columns, (-0.24, 0, 0.24), strict=True):
         spreads(left, limits, entropy, colour, shift, f"knowing the {label}")
         spreads(right, limits, limit, colour, shift)
+    for ax in (left, right):
+        for row in range(0, limits["configuration"].nunique(), 2):
+            ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
     left.set(xlabel="entropy (bits per symbol)", xlim=(0, None))
     right.set(xlabel="limit of predictability", xlim=(0, 1.02))
     figure.legend(loc="outside upper center", ncols=3)

@@ -26,6 +26,7 @@ NAMES = {
 def score_matrices(train: str, test: str) -> Figure:
     """The score matrices of DR, SR, ESR and GA, each with the path that gives its value."""
     figure, axes = panels(2, 2, 6.6)
+    figure.set_layout_engine("constrained", hspace=0.08)
     values = repeatability(train, test)._asdict()
     for ax, (metric, path) in zip(axes.flat, matching_paths.paths(train, test).items(), strict=True):
         scores = path.scores[1:, 1:]
@@ -39,6 +40,7 @@ def score_matrices(train: str, test: str) -> Figure:
         ax.set_xticks(range(len(train)), map(plain, train))
         ax.set_yticks(range(len(test)), map(plain, test))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
+        ax.xaxis.set_label_position("top")
         ax.spines[:].set_visible(False)
         title = f"{NAMES[metric]} = {values[metric] * (len(test) - 1):.0f}/{len(test) - 1}"
         ax.set(title=title, xlabel="training sequence", ylabel="test sequence")
@@ -80,7 +82,7 @@ def distributions(metrics: pd.DataFrame, columns: list[str]) -> Figure:
     for ax, column in zip(axes.flat, columns, strict=True):
         spreads(ax, metrics, column, BLUE)
         if column == "regularity":
-            ax.set(xscale="log", xlabel="regularity (symbols per place)")
+            ax.set(xscale="log", xlabel="regularity (symbols/place)")
         else:
             ax.set(xlim=(-0.05, 1.05), xlabel=NAMES[column])
             ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 
-# 64 cells of one row of the score matrix. The level of a cell is the best score above it or to its left, itself included.
+# 64 cells of one row of the score matrix. A cell's level is the best score in the rectangle from the origin to it.
 cdef struct Cells:
     uint64_t flat  # The level is that of the cell to the left, and not one more.
     uint64_t top  # The score is the level.

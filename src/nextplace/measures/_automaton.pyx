@@ -105,7 +105,7 @@ cdef class Automaton:
     """Reusable memory for sequences of up to `max_length` symbols, which are 0 or more. Use one for each thread."""
 
     def __cinit__(self, Py_ssize_t max_length):
-        # There are under 2n states and under n edges beyond their first, each with under 8 slots, outgrown ones included.
+        # There are under 2n states, and under n edges beyond their first. Each takes under 8 slots as its table grows.
         cdef Py_ssize_t n_states = 2 * max_length + 1, n_slots = 8 * max_length
         self.memory = np.empty((n_states + 1) * sizeof(State) + n_slots * sizeof(Edge), np.uint8)
         cdef unsigned char[::1] memory = self.memory

@@ -10,7 +10,7 @@ from nextplace.measures import _entropy
 
 
 @overload
-def fano(entropy_bits: float, n_places: float) -> float: ...  # type: ignore[overload-overlap]
+def fano(entropy_bits: float, n_places: float) -> float: ...
 @overload
 def fano(entropy_bits: ArrayLike, n_places: ArrayLike) -> NDArray[np.float64]: ...
 def fano(entropy_bits: ArrayLike, n_places: ArrayLike) -> float | NDArray[np.float64]:

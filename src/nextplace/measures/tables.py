@@ -5,10 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 
 
-def measure_all(
-    measure: Callable[[pd.DataFrame], pd.DataFrame], **sources: dict[str, pd.DataFrame]
-) -> pd.DataFrame:
-    """Apply `measure` to each source's frames. The columns are `source`, `configuration`, `user` (text), then its own."""
+def measure_all(measure: Callable[[pd.DataFrame], pd.DataFrame], **sources: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Apply `measure` to each source's frames. Its columns follow `source`, `configuration` and `user` (text)."""
     tables = {
         (source, configuration): measure(frame).rename(index=str)
         for source, frames in sources.items()

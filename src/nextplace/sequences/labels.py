@@ -1,7 +1,7 @@
 """Opaque labels of any type as integer codes, in which -1 is a missing label."""
 
 from collections.abc import Hashable, Iterable, Mapping, Set
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from nextplace.sequences import _population
 CHUNK_ROWS = 1 << 18  # Columns are read this many rows at a time, so that temporaries stay small and in cache.
 SAMPLE_ROWS = 256
 
-Labels = np.ndarray | ExtensionArray
+Labels: TypeAlias = np.ndarray | ExtensionArray
 
 
 class Runs(NamedTuple):
@@ -73,12 +73,11 @@ def _small_integers(labels: Labels) -> tuple[NDArray[np.signedinteger], int] | N
     """`small_codes`, if the labels can index a table that is no larger than they are."""
     if labels.dtype.kind != "i" or len(labels) == 0:
         return None
-    plain = isinstance(labels, np.ndarray)
-    codes = np.ascontiguousarray(labels) if plain else labels.to_numpy(np.int64, na_value=0)
+    codes = np.ascontiguousarray(labels) if isinstance(labels, np.ndarray) else labels.to_numpy(np.int64, na_value=0)
     highest = int(np.bitwise_or.reduce(codes))  # One pass: negative if any label is, else under twice the largest.
     if not 0 <= highest < max(len(labels), 1024):
         return None
-    return (codes if plain else codes - pd.isna(labels)), highest + 1
+    return (codes if isinstance(labels, np.ndarray) else codes - pd.isna(labels)), highest + 1
 
 
 def _chunk_runs(labels: Labels) -> tuple[Runs, Labels]:
@@ -115,8 +114,9 @@ def _run_bounds(labels: Labels) -> NDArray[np.int32]:
 def _factorize(labels: Labels) -> tuple[NDArray[np.int32], Labels]:
     if isinstance(labels, np.ndarray) and (own_codes := _small_integers(labels)):
         codes, bounds = np.empty(len(labels), np.int32), np.array([0, len(labels)])
-        unused = np.zeros(2, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int64)
-        return codes, _population.number_places(*own_codes, bounds, True, codes, *unused).astype(labels.dtype)
+        offsets, n_distinct, n_gaps = np.zeros(2, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int64)
+        distinct = _population.number_places(*own_codes, bounds, True, codes, offsets, n_distinct, n_gaps)
+        return codes, distinct.astype(labels.dtype)
     try:
         codes, distinct = pd.factorize(labels)
     except (TypeError, NotImplementedError) as error:
