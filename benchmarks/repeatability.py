@@ -105,10 +105,10 @@ def rows() -> Iterator[Row]:
     moves = sequences(2000, LENGTH, repeats=0)
     for row in (sr_row, ga_row, five_row):
         yield row("2,000 pairs of 576 × 142, 90% repeats", seqs)
-        yield row("the same, no repeats", moves)
-    yield sr_row("the same, text labels", as_text(seqs))
-    yield sr_row("the same, people interleaved", interleaved(seqs))
-    yield sr_row("the same, 2 places", sequences(2000, LENGTH, 2))
+        yield row("2,000 pairs, no repeats", moves)
+    yield sr_row("2,000 pairs, text labels", as_text(seqs))
+    yield sr_row("2,000 pairs, people interleaved", interleaved(seqs))
+    yield sr_row("2,000 pairs, 2 places", sequences(2000, LENGTH, 2))
     yield sr_row("50 × 17,520 symbols, 5,000 places", sequences(50, 17_520, 5000, 0.5))
     for row in (sr_row, ga_row):
         yield row("100,000 × 40 symbols", sequences(100_000, 40))
