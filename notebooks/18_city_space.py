@@ -17,7 +17,7 @@
 import pandas as pd
 
 from nextplace import city
-from nextplace.city.law import FORMS
+from nextplace.city.law import FORMS, MIN_UNITS
 from nextplace.figures import city_maps as plots
 from nextplace.statistics.bootstrap import quoted
 from nextplace.study.chapter import open_study
@@ -102,16 +102,20 @@ for layer in layers:
 
 # %%
 units = {name: city.unit_scores(level) for name, level in levels.items()}
+spread = min(scored.loc[scored["level"] == finest, "volume"].round().nunique() for scored in units.values())
+fitted = finest if spread >= MIN_UNITS else "sites"
 laws = {
-    name: city.volume_law(scored[scored["level"] == finest], settings.resamples, settings.seed)
+    name: city.volume_law(scored[scored["level"] == fitted], settings.resamples, settings.seed)
     for name, scored in units.items()
 }
 
 # %% tags=["hide-input"]
+if fitted != finest:
+    study.say(f"Fewer than {MIN_UNITS} pixels differ in volume, so the forms are fitted to the sites instead.")
 study.save("city/unit_scores", by_activity(units), csv=True)
 fits = pd.DataFrame.from_dict(
     {
-        name: {"units": (units[name]["level"] == finest).sum(), **law.delta.columns("delta")}
+        name: {"units": (units[name]["level"] == fitted).sum(), **law.delta.columns("delta")}
         | {"a0": law.fits.at[FORMS[0], "scale"] ** 2, "beta": law.fits.at["power law", "exponent"]}
         for name, law in laws.items()
     },
@@ -122,14 +126,14 @@ study.summary("city_volume_law", fits)
 study.summary("city_volume_law_errors", misses)
 study.figure(
     plots.volume_law(units[first], laws[first]),
-    f"Each unit's score against its volume, with the three forms fitted to the {finest}. The paper's Figure 7b.",
+    f"Each unit's score against its volume, with the three forms fitted to the {fitted}. The paper's Figure 7b.",
     "A scatter plot of score against weekly volume on a logarithmic axis, with three fitted curves.",
 )
 headings = {"delta": "Δ", "delta_low": "Δ_low", "delta_high": "Δ_high", "a0": "A₀", "beta": "β of the power law"}
-study.table(fits.rename(columns=headings), f"The volume law, fitted to the {finest}.", decimals=3)
+study.table(fits.rename(columns=headings), f"The volume law, fitted to the {fitted}.", decimals=3)
 study.table(misses, "The root mean square by which each form misses the scores of each level.", decimals=3)
 study.say(
-    f"For {first}, Δ = {quoted(fits.loc[first], 'delta', '.3f')}, from {fits.at[first, 'units']:,} {finest}. The "
+    f"For {first}, Δ = {quoted(fits.loc[first], 'delta', '.3f')}, from {fits.at[first, 'units']:,} {fitted}. The "
     f"interval {'lies above' if fits.at[first, 'delta_low'] > 0 else 'does not lie above'} zero; London's calls gave "
     f"0.029. The form that comes closest to the score of the whole city is “{misses.loc[first, 'city'].idxmin()}”."
 )

@@ -22,9 +22,12 @@ def read(tmp_path):
     "text",
     [
         "time,007,B\n2024-01-31 22:00,1,1200\n2024-01-31 23:00,,0\n2024-02-01 01:00,3,4\n",
-        "time,007,B,Remarks\n2024-01-31 22:00,1,1200,\n2024-01-31 23:00,inf,0,ok\n2024-02-01 01:00,3,4,\nTotal,4,1204,\n",
+        "time,007,B,Remarks\n"
+        "2024-01-31 22:00,1,1200,\n2024-01-31 23:00,inf,0,ok\n2024-02-01 01:00,3,4,\nTotal,4,1204,\n",
         ",007,B\n2024-02-01 01:00,3,4\n2024-01-31 23:00,NA,0\n2024-01-31 22:00,1,1200\n",
-        "Footfall\n\nDate;Hour;Year;007;B;Total\n31/01/2024;22:00-22:59;2024;1;1.200;1201\n31/01/2024;23:00-23:59;2024;-1;0;0\n"
+        "Footfall\n\n"
+        "Date;Hour;Year;007;B;Total\n31/01/2024;22:00-22:59;2024;1;1.200;1201\n"
+        "31/01/2024;23:00-23:59;2024;-1;0;0\n"
         "01/02/2024;1:00-1:59;2024;3;4;7\n",
         "Sensor_ID,Date,Time,Hourly_Counts\n007,2024-01-31,10 PM,1\nB,2024-01-31,10 PM,1200\nB,2024-01-31,11 PM,0\n"
         "007,2024-02-01,1 AM,3\nB,2024-02-01,1 AM,4\nB,2024-02-01,1 AM,4\n",
@@ -84,7 +87,8 @@ def test_columns_can_be_named_or_listed(read):
     [
         ("a,b\n1,2\n3,4\n", "no time column"),
         ("time,a\n", "no rows"),
-        ("time,a\n2024-01-01 00:00,many\n", "not a number"),
+        ("time,a\n2024-01-01 00:00,about 3\n", "not a number"),
+        ("time,a\n2024-01-01 00:00,many\n", "no column holds counts"),
         ("time,site,in,out\n2024-01-01 00:00,x,1,8\n2024-01-01 01:00,x,2,9\n", "no count column.*count_columns"),
         ("time,site,count\n2024-01-01 00:00,x,1\n2024-01-01 00:00,x,2\n", "another count for the same site"),
         ("time,a\n01/02/2024 00:00,1\n01/02/2024 01:00,1\n", "day-first"),

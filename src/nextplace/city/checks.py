@@ -107,18 +107,15 @@ def simulated_accuracy(trials: int, seed: int = 0, past_only: bool = False, **ci
 
     With `past_only`, the weeks that the detector spends learning are not judged.
     """
-    found, planted = [], []
+    found: list[pd.DataFrame] = []
+    planted: list[pd.DataFrame] = []
     for trial in range(trials):
         simulated = simulate_counts(**city, seed=seed + trial)
         times = simulated.counts.index
         judged_from = times[0] + pd.Timedelta(weeks=LEARNING_WEEKS if past_only else 0)
-        for tables, table in (
-            (found, detector.events(simulated.counts, past_only=past_only)),
-            (planted, simulated.planted),
-        ):
-            tables.append(
-                table[table["start"] >= judged_from].assign(site=lambda rows, trial=trial: rows["site"] + f"/{trial}")
-            )
+        reported = detector.events(simulated.counts, past_only=past_only)
+        for tables, table in ((found, reported), (planted, simulated.planted)):
+            tables.append(table.assign(site=table["site"] + f" of city {trial}")[table["start"] >= judged_from])
     return planted_accuracy(
         pd.concat(found, ignore_index=True), pd.concat(planted, ignore_index=True), times[1] - times[0]
     )

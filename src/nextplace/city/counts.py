@@ -76,7 +76,8 @@ def _layout(table: pd.DataFrame, found: dict, columns: Columns | None) -> tuple[
             require_roles(found, ["time"], table, "count_columns")
     others = [name for name in table if name not in found.values() and header_key(name) not in NOT_SITES]
     others = [name for name in others if name != unnamed(0) or is_role_list(columns)]
-    if "site" in found and (len(others) <= 1 or "count" in found or table[found["site"]].duplicated().any()):
+    # An id that differs in every row numbers the rows, and names no site.
+    if "site" in found and (header_key(found["site"]) != "id" or table[found["site"]].duplicated().any()):
         if "count" not in found and len(others) == 1:
             found = found | {"count": others[0]}
         require_roles(found, ["site", "count"], table, "count_columns")
@@ -85,7 +86,7 @@ def _layout(table: pd.DataFrame, found: dict, columns: Columns | None) -> tuple[
         others.append(found["count"])
     wide = [name for name in table if name in others and not _is_remark(table[name])]
     if not wide:
-        require_roles(found, ["time", "site", "count"], table, "count_columns")
+        raise InputError("no column holds counts.")
     return {role: name for role, name in found.items() if role not in ("site", "count")}, wide
 
 

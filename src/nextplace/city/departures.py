@@ -38,7 +38,9 @@ def city_expectation(grid: Grid, baseline: Baseline) -> Cells:
         # The last Sunday, not the next, whose level would rest on days still to come.
         sunday_end = slots.start or slots.stop
         sunday = baseline.expected[:, sunday_end - grid.per_day : sunday_end]
-        adjusted[:, slots] = _with_the_city(baseline.counts[:, slots], baseline.expected[:, slots], sunday, floor / 2)
+        adjusted[:, slots] = _with_the_city(
+            baseline.counts[:, slots], baseline.expected[:, slots], sunday, floor / np.float32(2)
+        )
     return adjusted
 
 

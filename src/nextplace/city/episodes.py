@@ -60,7 +60,7 @@ def _bars(grid: Grid, baseline: Baseline, z: Cells) -> NDArray[np.float32]:
         if (known := ~np.isnan(peaks[:, days])).any():
             remarkable = np.quantile(peaks[:, days][known], REMARKABLE_QUANTILE)
             unremarkable = np.quantile(hourly_peaks[:, days][known], UNREMARKABLE_QUANTILE)
-            bars[week] = max(MIN_BAR, min(remarkable, MAX_MULTIPLE * unremarkable))
+            bars[week] = np.clip(remarkable, MIN_BAR, max(MIN_BAR, MAX_MULTIPLE * float(unremarkable)))
     return bars
 
 

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from nextplace.city import calendars
 from nextplace.city.grid import DAY, Cells, Grid
@@ -76,6 +77,7 @@ def _horizon(horizon: int | str | pd.Timedelta, grid: Grid) -> pd.Timedelta:
     return ahead
 
 
+@threadpool_limits.wrap(1, "blas")  # Threads slow products this small, and could change their rounding.
 def forecast(
     counts: pd.DataFrame,
     horizon: int | str | pd.Timedelta = 1,

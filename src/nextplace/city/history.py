@@ -126,7 +126,7 @@ class History:
         city = {f"city {name}": known_mean(np.clip(values, -1.5, 1.5)) for name, values in shared.items()}
         day, time = np.divmod(slots, self.grid.per_day)
         angle = 2 * np.pi * time / self.grid.per_day
-        clock = {"one": np.ones(len(slots)), "sin": np.sin(angle), "cos": np.cos(angle)}
+        clock: dict[str, NDArray] = {"one": np.ones(len(slots)), "sin": np.sin(angle), "cos": np.cos(angle)}
         clock |= {"sin 2": np.sin(2 * angle), "cos 2": np.cos(2 * angle)}
         clock |= {f"weekday {weekday}": day % 7 == weekday for weekday in (0, 4, 5, 6)}
         clock |= {f"holiday {index}": flags[day] for index, flags in enumerate(self.holiday)}

@@ -55,5 +55,5 @@ def volume_law(units: pd.DataFrame, resamples: int = 1000, seed: int = 0) -> Vol
     best = ((scales[:, None] * powers - error) ** 2).sum(axis=1).argmin()
     noise = volume**-0.5
     fits = [(*_line(noise, error), 0.5), (0, noise @ error / (noise @ noise), 0.5), (0, scales[best], EXPONENTS[best])]
-    delta = joint_interval([noise, error], lambda *sample, axis: _line(*sample, axis=axis)[0], resamples, seed)
+    delta = joint_interval([noise, error], lambda x, y, axis: _line(x, y, axis)[0], resamples, seed)
     return VolumeLaw(pd.DataFrame(fits, pd.Index(FORMS, name="form"), ["limit", "scale", "exponent"], float), delta)

@@ -172,7 +172,10 @@ def spatial_levels(
     if sites is not None:
         located = positions(sites, counts.columns)
         if located["lat"].isna().all():
-            raise InputError(f"None of the counted sites, such as {counts.columns[0]!r}, is in the table of sites.")
+            raise InputError(
+                f"None of the counted sites, such as {counts.columns[0]!r}, is in the table of sites; "
+                "if another of its columns names them, say which with site_columns."
+            )
         units, links = _pixels(located, pixel_m)
         pixels = _combined(grid, usual, links)
         volume = pixels.mean().dropna().sort_values(kind="stable")

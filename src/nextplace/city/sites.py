@@ -19,8 +19,8 @@ PathLike = str | os.PathLike[str]
 
 SITE_HEADERS = (
     *("site_id", "sensor", "sensor_id", "station", "station_id", "location_id", "counter", "counter_id", "antenna"),
-    *("antenna_id", "cell", "cell_id", "square_id", "stop_id", "unit", "id", "site_name", "sensor_name"),
-    *("station_name", "counter_name", "location", "name", "address"),
+    *("antenna_id", "cell", "cell_id", "square_id", "stop_id", "unit", "site_name", "sensor_name"),
+    *("station_name", "counter_name", "location", "name", "address", "id"),
 )
 SITE_ALIASES: Aliases = {"site": SITE_HEADERS, "lat": ("latitude", "y"), "lon": ("longitude", "lng", "long", "x")}
 KNOWN_ALIASES: Aliases = {"site": ("venue", *SITE_HEADERS), "start": ("time", "datetime", "start_time", "date")}

@@ -1,6 +1,7 @@
 """Figures of a city in space. Maps are drawn in kilometres from the zones' own outlines, with no tiles."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,9 +43,11 @@ def _basemap(axes: Axes, places: pd.DataFrame, layers: Layers) -> np.ndarray:
     return points
 
 
-def _pixels(axes: Axes, pixels: pd.DataFrame, values: object, layers: Layers, **colours: object) -> PolyCollection:
+def _pixels(axes: Axes, pixels: pd.DataFrame, values: object, layers: Layers, **colours: Any) -> PolyCollection:
     squares = _basemap(axes, pixels, layers)[:, None] + SQUARE_KM
-    return axes.add_collection(PolyCollection(squares, array=values, edgecolors=GREY, linewidths=0.2, **colours))
+    drawn = PolyCollection(squares, array=values, edgecolors=GREY, linewidths=0.2, **colours)
+    axes.add_collection(drawn)
+    return drawn
 
 
 def score_maps(pixels: pd.DataFrame, layers: Layers) -> Figure:

@@ -1,6 +1,7 @@
 """Figures of a city through time: coverage, weeks, spectrum, models and residuals."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def trends(volumes: Mapping[str, pd.Series], plain_sum: pd.Series) -> Figure:
     return figure
 
 
-def _curves(axes: Axes, table: pd.DataFrame, **style: object) -> LineCollection:
+def _curves(axes: Axes, table: pd.DataFrame, **style: Any) -> LineCollection:
     """A line for each row, on an axis that a few extreme values cannot stretch."""
     lines = LineCollection([np.column_stack([table.columns, row]) for row in table.to_numpy()], linewidths=0.5, **style)
     axes.add_collection(lines)

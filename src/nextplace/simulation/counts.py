@@ -10,7 +10,8 @@ from nextplace.errors import InputError
 from nextplace.geo import from_plane
 
 # Each kind of site is a sum of humps (hour, width in hours, height on a working day, height at the weekend).
-KINDS_OF_SITE = {
+Humps = list[tuple[float, float, float, float]]
+KINDS_OF_SITE: dict[str, Humps] = {
     "offices": [(8.5, 1.0, 1.6, 0.1), (12.7, 1.5, 1.0, 0.3), (17.5, 1.2, 1.7, 0.2), (13, 5, 0.4, 0.25)],
     "shops": [(14, 3.2, 1.2, 1.8), (18, 1.5, 0.5, 0.1), (13, 6, 0.2, 0.2)],
     "nightlife": [(13, 3.5, 0.6, 0.6), (21.5, 2.3, 0.9, 1.9)],
@@ -33,7 +34,7 @@ class SimulatedCity:
     planted: pd.DataFrame
 
 
-def _shape(times: pd.DatetimeIndex, weekend: NDArray[np.bool_], humps: list) -> NDArray[np.float64]:
+def _shape(times: pd.DatetimeIndex, weekend: NDArray[np.bool_], humps: Humps) -> NDArray[np.float64]:
     hours = (times.hour + times.minute / 60).to_numpy()
     shape = 0.03 + sum(
         np.where(weekend, rest, work) * np.exp(-0.5 * (((hours - hour + 12) % 24 - 12) / width) ** 2)
@@ -77,7 +78,8 @@ def simulate_counts(
     shapes = {kind: _shape(times, weekend, humps) for kind, humps in KINDS_OF_SITE.items()}
     shared = 0.06 * _wander(len(times), 12 * per_hour, rng) + 0.05 * _wander(len(times), 1000 * per_hour, rng)
     names = pd.Index([f"site {number + 1}" for number in range(n_sites)], name="site")
-    lat, lon = from_plane(*rng.normal(0, 250 * np.sqrt(n_sites), (2, n_sites)), 51.5, 0)
+    east_m, north_m = rng.normal(0, 250 * np.sqrt(n_sites), (2, n_sites))
+    lat, lon = from_plane(east_m, north_m, 51.5, 0)
     sites = pd.DataFrame({"lat": lat, "lon": lon, "kind": rng.choice(list(KINDS_OF_SITE), n_sites)}, names)
     sizes = PLANTED | {"surge": (surge_factor, PLANTED["surge"][1])}
     counts, planted = np.empty((n_sites, len(times))), []

@@ -27,6 +27,8 @@ def read_city(study: Study) -> tuple[dict[str, pd.DataFrame], pd.DataFrame | Non
     else:
         counts, sites = city.auckland()
         activities = {"pedestrians": counts}
+    for name, counts in activities.items():
+        study.require(counts.any(axis=None), f"Every count of {name} is zero.")
     study.save("city/activities", pd.DataFrame({"activity": list(activities), "located": sites is not None}))
     for number, counts in enumerate(activities.values()):
         study.save(f"city/counts-{number + 1}", counts)
