@@ -31,6 +31,7 @@ dependencies:
   - scipy
   - seaborn-base
   - shapely>=2
+  - python-tzdata
   - tqdm
   - pip
   - pip:

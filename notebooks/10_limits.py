@@ -70,6 +70,9 @@ medians = interval_table(pd.concat(pairs, names=["knowing"]), "knowing", ["entro
 study.summary("song_limits", medians.assign(people=len(limits)))
 study.table(medians, "Medians over people, with 95% intervals. Entropies are in bits per hour.")
 
+below = interval(limits["pi_max"] < 0.8, **bootstrap).columns("below_80")
+study.summary("song_spread", pd.DataFrame([below | {"people": len(limits)}]))
+
 real, (lowest, highest) = medians.loc["order of visits"], limits["pi_max"].quantile([0.05, 0.95])
 study.say(
     f"The median person is known for {limits['n'].median():,.0f} hours. They have {limits['n_places'].median():,.0f} "

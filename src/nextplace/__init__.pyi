@@ -8,8 +8,10 @@ from .measures.entropy import match_lengths as match_lengths
 from .measures.fano import fano as fano
 from .measures.predictability import predictability as predictability
 from .measures.preprocessing import choose_preprocessing as choose_preprocessing
+from .measures.records import radius_of_gyration as radius_of_gyration
 from .measures.repeatability import repeatability as repeatability
 from .measures.similarity import similarity as similarity
+from .measures.weekly import weekly_regularity as weekly_regularity
 from .predictors.base import Past as Past
 from .predictors.base import Predictor as Predictor
 from .predictors.evaluation import accuracy as accuracy
@@ -18,7 +20,10 @@ from .predictors.evaluation import predictions as predictions
 from .predictors.pattern_explanation import explain as explain
 from .sequences.bins import bin_sequences as bin_sequences
 from .sequences.next_place import place_sequences as place_sequences
+from .simulation.calls import simulate_calls as simulate_calls
+from .simulation.generators import generate as generate
 from .simulation.people import simulate_people as simulate_people
+from .statistics.groups import compare_groups as compare_groups
 from .stays.clock import active_days as active_days
 from .stays.coverage import coverage as coverage
 from .stays.points import stay_points as stay_points

@@ -94,3 +94,9 @@ def test_tables_do_not_depend_on_row_order_and_the_mean_is_that_of_the_configura
     pd.testing.assert_frame_equal(each, backwards)
     mean = explanation.mean_explained(people, "forest", [Model("ga")], lambda _: "all")
     assert mean.at[0, "r2"] == pytest.approx(each["r2"].mean())
+
+
+def test_a_stationarity_of_zero_for_everyone_explains_nothing_even_if_length_does():
+    people = pd.DataFrame({"configuration": "a", "user": range(30), "n": range(30, 60), "stationarity": 0.0})
+    table = explanation.explained(people.assign(forest=people["n"] / 60), "forest", [Model("stationarity")])
+    assert np.isnan(table.at[0, "r2"])

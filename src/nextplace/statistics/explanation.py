@@ -43,9 +43,7 @@ class Model(NamedTuple):
         return "exponential" if self.metric in EXPONENTIAL else "linear"
 
     def fit(self, people: pd.DataFrame, response: str, seed: int = 0) -> OutOfFold:
-        first, *others = (
-            np.log(people[term] + 1 / people["n"]) if term in LOGARITHMIC else people[term] for term in self if term
-        )
+        first, *others = (_term(people, name) for name in self if name)
         return out_of_fold(first, people[response], self.form, others, seed)
 
 
@@ -121,6 +119,12 @@ def mean_explained(
             mean = _mean_r_squared(groups, response, model, resamples, seed)
             rows.append({"kind": kind, "model": model.name, **mean.columns("r2")})
     return pd.DataFrame(rows, columns=["kind", "model", *MISSING.columns("r2")])
+
+
+def _term(people: pd.DataFrame, name: str) -> pd.Series:
+    # A constant stays one: otherwise log(0 + 1/n) would pass the sequence's length off as its stationarity.
+    varies = people[name].nunique() > 1
+    return np.log(people[name] + 1 / people["n"]) if name in LOGARITHMIC and varies else people[name]
 
 
 def _mean_r_squared(groups: list[pd.DataFrame], response: str, model: Model, resamples: int, seed: int) -> Interval:

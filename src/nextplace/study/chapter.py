@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -138,14 +139,27 @@ class Study:
         if terminal:
             print(f"  {text}", file=sys.stderr, flush=True)
 
-    def table(self, frame: pd.DataFrame, caption: str, simulated: bool | None = None, decimals: int = 2) -> None:
-        """Show a table. It is labelled as simulated if the study's people are, unless `simulated` says otherwise."""
-        _show(display.table(frame, caption, self.simulated if simulated is None else simulated, decimals))
+    def table(
+        self,
+        frame: pd.DataFrame,
+        caption: str,
+        simulated: bool | None = None,
+        decimals: int = 2,
+        sections: bool = False,
+    ) -> None:
+        """Show a table. It is labelled as simulated if the study's people are, unless `simulated` says otherwise.
+
+        Columns `x`, `x_low` and `x_high` are shown as one. With `sections`, the index heads each run of rows.
+        """
+        _show(display.table(frame, caption, self.simulated if simulated is None else simulated, decimals, sections))
 
     def figure(self, figure: "Figure", caption: str, alt: str, simulated: bool | None = None) -> None:
         """Show a figure, labelled as `table` does, and keep it under `results/figures/`."""
         png = io.BytesIO()
-        figure.savefig(png, format="png", metadata={"Software": None})
+        with warnings.catch_warnings():
+            # A site's name in a script that the font lacks is drawn as boxes; the tables give it in full.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure.savefig(png, format="png", metadata={"Software": None})
         self._n_figures += 1
         with self._writing(f"figures/{self._chapter or 'interactive'}-{self._n_figures}.png") as path:
             path.write_bytes(png.getvalue())

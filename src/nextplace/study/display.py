@@ -25,8 +25,11 @@ def figure(png: bytes, caption: str, alt: str, simulated: bool) -> str:
     return f'<figure class="result {NO_FORMULAS}">{image}{_caption(caption, simulated)}</figure>'
 
 
-def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int) -> str:
-    """An unnamed whole-number index is left out, and columns `x`, `x_low` and `x_high` are shown as one."""
+def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int, sections: bool = False) -> str:
+    """An unnamed whole-number index is left out, and columns `x`, `x_low` and `x_high` are shown as one.
+
+    With `sections`, the index heads each run of rows instead of taking a column.
+    """
     bounded = [name for name in frame.columns if f"{name}_low" in frame.columns and f"{name}_high" in frame.columns]
     bounds = {f"{name}_{end}" for name in bounded for end in ("low", "high")}
     cells = {}
@@ -37,7 +40,7 @@ def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int) -> 
             ends = zip(frame[f"{name}_low"], frame[f"{name}_high"], strict=True)
             texts = [text + _bounds(low, high, places) for text, (low, high) in zip(texts, ends, strict=True)]
         cells[name] = texts
-    labelled = is_labelled(frame)
+    labelled = is_labelled(frame) and not sections
     labels = frame.index.to_frame() if labelled else pd.DataFrame(index=frame.index)
     head = [f"<th>{escape(str(name or ''))}</th>" for name in (frame.index.names if labelled else [])]
     kinds = {name: "number" if pd.api.types.is_numeric_dtype(frame[name]) else "words" for name in cells}
@@ -47,7 +50,11 @@ def table(frame: pd.DataFrame, caption: str, simulated: bool, decimals: int) -> 
         + "".join(f'<td class="{kinds[name]}">{texts[row]}</td>' for name, texts in cells.items())
         for row in range(len(frame))
     ]
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    titles = [
+        f'<tr class="section"><th colspan="{len(cells)}">{_heading(label)}</th></tr>' if sections and not repeat else ""
+        for label, repeat in zip(frame.index, frame.index.duplicated(), strict=True)
+    ]
+    body = "".join(f"{title}<tr>{row}</tr>" for title, row in zip(titles, rows, strict=True))
     html = f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{body}</tbody></table>"
     scroller = f'<div class="scroller" tabindex="0">{html}</div>'
     return f'<figure class="result {NO_FORMULAS}">{_caption(caption, simulated)}{scroller}</figure>'

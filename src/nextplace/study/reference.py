@@ -28,6 +28,7 @@ SIMULATED_TABLES = (
     "*_synthetic.csv",
     "*_simulated.csv",
     "ceiling_by_*",
+    "city_planted*",
     "fano_error_parts.csv",
     "limit_against_truth.csv",
     "preprocessing_check.csv",

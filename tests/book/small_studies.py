@@ -1,0 +1,35 @@
+"""Running every chapter at a size that takes a minute or two."""
+
+import json
+import re
+import subprocess
+import sys
+
+SMALL = {
+    "simulated_people": 14,
+    "simulated_days": 21,
+    "synthetic_sequences": 3,
+    "trials": 3,
+    "resamples": 50,
+    "forest_trees": 5,
+    "eps_m": [204],
+    "bin_widths": ["1h"],
+    "predictors": ["toploc", "stay", "markov1", "forest"],
+}
+
+
+def run(folder, *options, **settings):
+    """Run the command as a user would, and return what it said."""
+    (folder / "study.yml").write_text(json.dumps(SMALL | settings, default=str))
+    command = [sys.executable, "-m", "nextplace", "run", *options]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "Warning" not in done.stderr, done.stderr
+    return done.stderr
+
+
+def computed_text(folder, chapter):
+    """The words that a chapter's cells put on its page."""
+    [notebook] = (folder / "out/results/.nextplace/chapters").glob(f"{chapter}*.ipynb")
+    outputs = [output for cell in json.loads(notebook.read_bytes())["cells"] for output in cell.get("outputs", [])]
+    return re.sub(r"<[^>]*>", " ", " ".join("".join(output["data"]["text/html"]) for output in outputs))
