@@ -94,7 +94,8 @@ with study.optional():
 # The robust detector works interval by interval, in four steps.
 #
 # 1. **A baseline that events cannot lift.** A site's level is a median over three weeks of days, and its shape is a
-#    median of the same slot over 19 weeks. Counts far above the slot's 30th percentile over a year are left out first.
+#    median of the same slot over 19 weeks. Counts far above the slot's 30th percentile over a year are left out first,
+#    and so are days on which the whole city was quiet.
 # 2. **Discount the city.** A second expectation follows what the median site did at that very time, on Sunday's
 #    pattern if the day looks like one. A count $A$ is compared with $\mu$, the nearest value between the two:
 #
@@ -107,7 +108,7 @@ with study.optional():
 # 3. **Add up the evidence.** The running sum $S_t = \max(0,\, S_{t-1} + z_t - 2.5)$ grows during a *surge*, and its
 #    mirror image during a *dip*. An episode counts if its sum passes a bar, and is then cut down to the parts that
 #    reach a third of its height. The bar is what the top 2% of site-days gather, but no less than 4, and no more than
-#    60 times what a day at the 80th percentile does. So on unruly data about 2% of site-days are flagged *by design*:
+#    60 times what a day at the 80th percentile does. So on unruly data a few site-days in 100 are flagged *by design*:
 #    the test of the detector is which ones.
 # 4. **Outages.** A run of zeros is an *outage* once 25 counts, and 3% of a day's, should have been made. So is a
 #    sensor stuck on one value. A quiet day still has its trickle, and is a dip.

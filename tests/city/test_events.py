@@ -74,6 +74,13 @@ def test_frequent_events_are_found_though_the_papers_rule_misses_them():
     assert city.known_event_recall(counts, city.events(counts, "kondor"), known, pd.Timedelta("25h"))["found"] == 0
 
 
+def test_frequent_monday_holidays_do_not_make_other_mondays_events():
+    counts = simulate_counts(12, 16, events_per_site_week=0, seed=4).counts
+    mondays = counts.index.day_of_week == 0
+    counts[mondays & np.isin(counts.index.isocalendar().week, [2, 4, 7, 9, 10, 14])] //= 4
+    assert not (city.events(counts)["start"].dt.day_of_week == 0).any()
+
+
 def test_neighbours_share_a_group(calm_city):
     counts = calm_city.counts.copy()
     counts.loc["2024-02-06 12:00":"2024-02-06 15:00", ["site 1", "site 2", "site 3", "site 4"]] *= 4

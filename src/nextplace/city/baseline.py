@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextplace.city.grid import Cells, Grid
-from nextplace.city.robust import carried_forward, known_mean, neighbour_quantile
+from nextplace.city.robust import carried_forward, known_mean, known_quantile, neighbour_quantile
 
 LEVEL_DAYS = 10  # On each side. A median over days follows a lasting step, and ignores a week-long one.
 ORDINARY_WEEKS = 26
 ORDINARY_QUANTILE = 0.3  # Still an ordinary week when crowds come to this slot in two weeks of three.
 CROWD_RATIO = 1.5
+QUIET_DAY = 0.7  # At the median site. Left in, a run of Monday holidays would make every other Monday a crowd.
 SHAPE_WEEKS = 9
 FLOOR = 0.5  # Of a site's level. Added to both sides of a ratio, so that a few people at night are no event.
 SURELY_SOME = 5  # A zero where this many were expected says more of the sensor than of the place.
@@ -51,7 +52,8 @@ def _unit(counts: Cells, per_week: int) -> float:
     return 1.0
 
 
-def _level(days: NDArray[np.float32], past_only: bool) -> Cells:
+def _level(days: NDArray[np.float32], past_only: bool) -> tuple[Cells, Cells]:
+    """Sites x days: the level, and each day's count as a share of what that level gives its weekday."""
     seen = np.count_nonzero(days == days, axis=2)
     # Square roots keep one crowded hour from lifting its day. Days of zeros and part days say nothing of the level.
     daily = known_mean(np.sqrt(days), axis=2) ** 2
@@ -63,12 +65,13 @@ def _level(days: NDArray[np.float32], past_only: bool) -> Cells:
         level[:, 1:][np.isnan(daily[:, :-1])] = np.nan
         held = np.where(np.isnan(daily), carried_forward(level, 1), daily)
         level = neighbour_quantile(held, 1, _reach(LEVEL_DAYS, past_only))
-    return carried_forward(level, 1)
+    return carried_forward(level, 1), daily / level
 
 
-def _expected(counts: Cells, level: Cells, per_week: int, past_only: bool) -> Cells:
+def _expected(counts: Cells, level: Cells, quiet: NDArray[np.bool_], per_week: int, past_only: bool) -> Cells:
     scale = np.repeat(level, per_week // 7, axis=1)
     shape = counts / scale
+    shape.reshape(*level.shape, -1)[:, quiet] = np.nan
     weeks = shape.reshape(len(shape), -1, per_week)
     weeks[~(weeks > 0).any(axis=2)] = np.nan
     rough = neighbour_quantile(shape, per_week, _reach(ORDINARY_WEEKS, past_only))
@@ -84,16 +87,18 @@ def robust_baseline(grid: Grid, past_only: bool) -> Baseline:
     """A site's level (a median over three weeks of days) times its shape (a median of the slot over nearby weeks).
 
     Counts far above a low quantile of the slot over a year are left out of the shape, so frequent events never become
-    normal. No count is part of its own expectation.
+    normal. So are the days on which the whole city was quiet.
     """
     counts = grid.cells()
     unit = _unit(counts, grid.per_week)
     counts /= unit
-    expected, level = np.empty_like(counts), np.empty((len(counts), len(grid.days)), np.float32)
-    for first in range(0, len(counts), SITES_PER_BLOCK):
-        part = slice(first, first + SITES_PER_BLOCK)
-        level[part] = _level(counts[part].reshape(-1, len(grid.days), grid.per_day), past_only)
-        expected[part] = _expected(counts[part], level[part], grid.per_week, past_only)
+    blocks = [slice(first, first + SITES_PER_BLOCK) for first in range(0, len(counts), SITES_PER_BLOCK)]
+    days = counts.reshape(len(counts), -1, grid.per_day)
+    level, share = np.concatenate([_level(days[part], past_only) for part in blocks], axis=1)
+    quiet = known_quantile(share, axis=0) < QUIET_DAY
+    expected = np.empty_like(counts)
+    for part in blocks:
+        expected[part] = _expected(counts[part], level[part], quiet, grid.per_week, past_only)
     return Baseline(counts, expected, level, unit, past_only)
 
 

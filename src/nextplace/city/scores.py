@@ -34,9 +34,9 @@ def _weighted(counts: pd.DataFrame, expected: pd.DataFrame, measure: str, pooled
 
 
 def score(counts: pd.DataFrame, expected: pd.DataFrame, measure: str = "score") -> pd.Series:
-    """Each site's score Φ = 1 − 2|A − Â| / (A + Â), averaged with the counts A as weights.
+    """Each site's score `Φ = 1 − 2|A − Â| / (A + Â)`, averaged with the counts A as weights.
 
-    `measure="relative_error"` averages |A − Â| / A instead. Times at which either value is missing are left out, and
+    `measure="relative_error"` averages `|A − Â| / A` instead. Times at which either value is missing are left out, and
     a site that counted nothing has no score.
     """
     return pd.Series(_weighted(counts, expected, measure, pooled=False), counts.columns, name=measure)
