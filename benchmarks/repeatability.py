@@ -15,7 +15,7 @@ from rapidfuzz.distance import LCSseq
 import nextplace as nxp
 from benchmarks.entropy import as_text, codes_by_person, interleaved, sequences
 from benchmarks.timing import Row, best_time, process_cost, python
-from nextplace.measures.repeatability import Repeatability
+from nextplace.measures.matching.repeatability import Repeatability
 from nextplace.parallel import thread_count
 from nextplace.sequences.split import train_length
 

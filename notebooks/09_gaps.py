@@ -27,8 +27,8 @@ import pandas as pd
 
 import nextplace as nxp
 from nextplace.figures import gaps as plots
-from nextplace.measures.gaps_experiment import DEFAULT_METHOD, error_table, hiding_errors, nearly_complete
-from nextplace.measures.gaps_imputation import completions
+from nextplace.measures.gaps.experiment import DEFAULT_METHOD, error_table, hiding_errors, nearly_complete
+from nextplace.measures.gaps.imputation import completions
 from nextplace.sequences.configurations import configurations
 from nextplace.sequences.population import GAP, encode
 from nextplace.simulation.generators import generate, sticky_chain

@@ -20,9 +20,10 @@ import pandas as pd
 
 import nextplace as nxp
 from nextplace.figures import pattern as plots
-from nextplace.predictors import comparison, pattern_report
+from nextplace.predictors import comparison
 from nextplace.predictors.budget import budget
-from nextplace.predictors.pattern_explanation import explain
+from nextplace.predictors.pattern import report as pattern_report
+from nextplace.predictors.pattern.explanation import explain
 from nextplace.sequences.split import MIN_LENGTH
 from nextplace.statistics.bootstrap import interval_table, quoted, wide
 from nextplace.study.chapter import open_study

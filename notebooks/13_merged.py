@@ -21,7 +21,7 @@ import pandas as pd
 
 from nextplace.figures import merged as plots
 from nextplace.figures.regression import metric_against_accuracy
-from nextplace.measures.merged_comparison import CONTROL, compare
+from nextplace.measures.matching.merged_comparison import CONTROL, compare
 from nextplace.sequences.configurations import kind_of_sequence
 from nextplace.statistics.bootstrap import quoted
 from nextplace.statistics.explanation import join_results

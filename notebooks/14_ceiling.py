@@ -28,8 +28,8 @@
 import pandas as pd
 
 from nextplace.figures import ceiling as plots
-from nextplace.measures.ceiling import ceiling_details
-from nextplace.measures.ceiling_trials import beside_predictors, trials
+from nextplace.measures.ceiling.estimate import ceiling_details
+from nextplace.measures.ceiling.trials import beside_predictors, trials
 from nextplace.simulation.composite import COMPOSITE_FAMILIES
 from nextplace.simulation.generators import BASIC_FAMILIES, FAMILIES
 from nextplace.simulation.unseen import UNSEEN_FAMILIES

@@ -6,12 +6,12 @@ from math import lgamma
 import numpy as np
 import pytest
 
-from nextplace.measures._ceiling_states import Machine
-from nextplace.measures._ceiling_tables import matches_by_lag, recency_ranks, tabulate
-from nextplace.measures.ceiling_contexts import Rhythm
-from nextplace.measures.ceiling_learner import run_learner
-from nextplace.measures.ceiling_popularity import PSEUDO_COUNTS, Popularity
-from nextplace.measures.ceiling_tables import (
+from nextplace.measures.ceiling._states import Machine
+from nextplace.measures.ceiling._tables import matches_by_lag, recency_ranks, tabulate
+from nextplace.measures.ceiling.contexts import Rhythm
+from nextplace.measures.ceiling.learner import run_learner
+from nextplace.measures.ceiling.popularity import PSEUDO_COUNTS, Popularity
+from nextplace.measures.ceiling.tables import (
     CONCENTRATIONS,
     SPLIT_PROBABILITY,
     STRENGTHS,

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import nextplace as nxp
-from nextplace.measures import gaps
-from nextplace.measures.gaps_experiment import FAILURE, error_table, hiding_errors, nearly_complete
-from nextplace.measures.gaps_imputation import completions
+from nextplace.measures.gaps import estimate as gaps
+from nextplace.measures.gaps.experiment import FAILURE, error_table, hiding_errors, nearly_complete
+from nextplace.measures.gaps.imputation import completions
 from nextplace.sequences.population import GAP, encode, encode_sequence
 from nextplace.simulation.generators import generate, sticky_chain
 

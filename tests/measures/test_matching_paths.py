@@ -3,7 +3,7 @@ import pytest
 import sequence_oracles as oracles
 
 import nextplace as nxp
-from nextplace.measures.matching_paths import Round, paths, rounds
+from nextplace.measures.matching.paths import Round, paths, rounds
 
 
 def test_the_papers_figure_4():

@@ -4,7 +4,7 @@ import pytest
 
 import nextplace as nxp
 from nextplace.errors import NotEnoughData
-from nextplace.measures.merged_comparison import compare
+from nextplace.measures.matching.merged_comparison import compare
 
 
 def people(configuration, n, **noise):

@@ -6,7 +6,7 @@ import pytest
 import sequence_oracles as oracles
 
 import nextplace as nxp
-from nextplace.measures.gaps import entropy_across_gaps, extrapolated_entropy
+from nextplace.measures.gaps.estimate import entropy_across_gaps, extrapolated_entropy
 from nextplace.sequences.population import encode
 
 COLUMNS = ["n", "n_places", "q", "s_rand", "s_unc", "s_real", "pi_rand", "pi_unc", "pi_max", "reason"]

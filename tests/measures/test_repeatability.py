@@ -8,8 +8,8 @@ import sequence_oracles as oracles
 from Bio.Align import PairwiseAligner
 
 import nextplace as nxp
-from nextplace.measures import _alignment
-from nextplace.measures import repeatability as module
+from nextplace.measures.matching import _alignment
+from nextplace.measures.matching import repeatability as module
 
 
 def pairs(seed, count, most_train, most_test):

@@ -4,7 +4,7 @@ import pytest
 import sequence_oracles as oracles
 
 import nextplace as nxp
-from nextplace.measures.merged import merged_scores
+from nextplace.measures.matching.merged import merged_scores
 from nextplace.sequences.population import encode
 
 METRICS = ["dr", "sr", "esr", "ga", "iga", "merged", "stationarity", "nstationarity", "regularity"]

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 
 import nextplace as nxp
-from nextplace.predictors.pattern import Pattern
-from nextplace.predictors.pattern_fitting import fit_prior
-from nextplace.predictors.pattern_weights import PRIOR, SEQUENCE_KINDS, WHERE_KINDS
+from nextplace.predictors.pattern.fitting import fit_prior
+from nextplace.predictors.pattern.predictor import Pattern
+from nextplace.predictors.pattern.weights import PRIOR, SEQUENCE_KINDS, WHERE_KINDS
 from nextplace.sequences.configurations import configurations
 from nextplace.simulation.generators import generate
 

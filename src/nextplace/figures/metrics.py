@@ -7,20 +7,12 @@ from matplotlib.patches import Patch, Rectangle
 
 from nextplace.figures.entropy import spreads
 from nextplace.figures.style import GREY, PALETTE, panels, plain
-from nextplace.measures import matching_paths
-from nextplace.measures.repeatability import repeatability
+from nextplace.measures.matching import paths as matching_paths
+from nextplace.measures.matching.repeatability import repeatability
+from nextplace.statistics.explanation import LABELS
 
 BLUE, ORANGE, GREEN, RED = PALETTE[:4]
-NAMES = {
-    "dr": "DR",
-    "sr": "SR",
-    "esr": "ESR",
-    "ga": "GA",
-    "iga": "IGA",
-    "stationarity": "stationarity",
-    "nstationarity": "NStationarity",
-    "regularity": "regularity",
-}
+NAMES = {metric: label for metric, label in LABELS.items() if metric != "pi_max"}
 
 
 def score_matrices(train: str, test: str) -> Figure:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from nextplace.figures.predictions import dots, facets
 from nextplace.figures.style import GREY, PALETTE, panels, plain
-from nextplace.predictors.pattern_explanation import Explanation
+from nextplace.predictors.pattern.explanation import Explanation
 
 SHOWN_PLACES = 3
 

@@ -8,7 +8,7 @@ import pandas as pd
 from nextplace.errors import InputError
 from nextplace.measures.entropy import lz_entropies, uncorrelated_entropies
 from nextplace.measures.fano import fano
-from nextplace.measures.gaps import NOTHING_KNOWN, entropy_across_gaps, extrapolated_entropy
+from nextplace.measures.gaps.estimate import NOTHING_KNOWN, entropy_across_gaps, extrapolated_entropy
 from nextplace.sequences.population import encode
 
 CORRECTIONS = {"impute": entropy_across_gaps, "extrapolate": extrapolated_entropy}

@@ -10,7 +10,7 @@ from nextplace.predictors.budget import Budget, budget
 from nextplace.predictors.forest import Forest
 from nextplace.predictors.gru import GRU
 from nextplace.predictors.markov import Markov, Stay
-from nextplace.predictors.pattern import Pattern
+from nextplace.predictors.pattern.predictor import Pattern
 
 MARKOV = tuple(f"markov{order}" for order in range(1, 7))
 NAMES = ("toploc", "stay", *MARKOV, "forest", "gru", "pattern")

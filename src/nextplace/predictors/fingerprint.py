@@ -32,7 +32,7 @@ def fingerprint(predictor: Predictor) -> str:
 
 @cache
 def _package() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
     return joblib.hash([[path.read_bytes() for path in sources], [version(name) for name in LIBRARIES]])
 
 

@@ -13,16 +13,18 @@ import pandas as pd
 from nextplace.statistics.bootstrap import MISSING, Interval, interval
 from nextplace.statistics.regression import Form, OutOfFold, out_of_fold, r_squared, spearman
 
-METRICS = {
+LABELS = {
     "dr": "DR",
     "sr": "SR",
     "esr": "ESR",
     "ga": "GA",
     "iga": "IGA",
     "stationarity": "stationarity",
+    "nstationarity": "NStationarity",
     "regularity": "regularity",
     "pi_max": "Fano limit",
 }
+METRICS = [metric for metric in LABELS if metric != "nstationarity"]
 EXPONENTIAL = ("dr", "sr", "esr")
 LOGARITHMIC = ("stationarity", "regularity")
 
@@ -35,8 +37,7 @@ class Model(NamedTuple):
 
     @property
     def name(self) -> str:
-        labels = METRICS | {"nstationarity": "NStationarity"}
-        return " + ".join(labels.get(term, term) for term in self if term)
+        return " + ".join(LABELS.get(term, term) for term in self if term)
 
     @property
     def form(self) -> Form:

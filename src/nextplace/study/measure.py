@@ -17,8 +17,8 @@ from nextplace.files.reader import Options, TraceReader
 from nextplace.files.roles import Kind, kind_from_roles
 from nextplace.files.rows import Rows, n_rows
 from nextplace.files.traces import report
+from nextplace.measures.matching.similarity import similarity
 from nextplace.measures.predictability import predictability
-from nextplace.measures.similarity import similarity
 from nextplace.progress import track
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.configurations import AS_GIVEN, NEXT_PLACE

@@ -1,0 +1,1 @@
+"""The entropy of a sequence of which only a part was seen."""

@@ -1,0 +1,1 @@
+"""How much of a test sequence matches its training sequence."""

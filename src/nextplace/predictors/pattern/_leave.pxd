@@ -1,0 +1,43 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t
+
+from nextplace.predictors.pattern._common cimport Sequence, Weights
+
+cdef enum:  # The kinds of evidence, in the order of their names in weights.py.
+    BIAS, OVERALL, AT_PLACE, AT_PLACE_HOUR, AT_PLACE_WEEK, DURATION, DURATION_HERE, AFTER_GAP, HERE_LATELY, WEEK_AGO
+    N_LEAVE
+
+cdef enum:
+    DAYS_BACK = 7
+
+cdef struct Tally:
+    float steps
+    float leaves
+
+cdef struct Slots:
+    int duration
+    int gap
+    int hour
+    int week
+
+
+@cython.final
+cdef class Leave:
+    cdef const float[:, :, ::1] prior
+    cdef uint8_t[::1] memory
+    cdef Tally* tallies
+    cdef Sequence sequence
+    cdef Weights weights
+    cdef Slots slots
+    cdef float evidence[N_LEAVE]
+    cdef float caution  # Points held back from the sum of the evidence.
+    cdef float total, chance, bin_h
+    cdef int32_t n_seen, stay_start, tallied
+    cdef int32_t days_ago[DAYS_BACK]  # The first symbol at or after this time yesterday, the day before, and so on.
+
+    cdef void start(self, Sequence sequence, float bin_h) noexcept nogil
+    cdef Slots slots_of(self, Py_ssize_t t) noexcept nogil
+    cdef void look_back(self, Py_ssize_t t, float expected) noexcept nogil
+    cdef void ask(self, Py_ssize_t t) noexcept nogil
+    cdef void tally_stay(self, Py_ssize_t last) noexcept nogil
+    cdef void reveal(self, Py_ssize_t t, bint learn) noexcept nogil
