@@ -45,7 +45,8 @@ first, total = next(iter(totals.items()))
 # the paper's prose and its stated ranges.)
 
 # %%
-scores = by_activity({name: city.model_scores(total, calendars[name]) for name, total in totals.items()})
+bootstrap = {"resamples": study.settings.resamples, "seed": study.settings.seed}
+scores = by_activity({name: city.model_scores(total, calendars[name], **bootstrap) for name, total in totals.items()})
 
 # %% tags=["hide-input"]
 study.figure(
@@ -76,6 +77,8 @@ study.figure(
 study.summary("city_models", scores)
 headings = {
     "in_sample": "Φ",
+    "in_sample_low": "Φ_low",
+    "in_sample_high": "Φ_high",
     "held_out": "held out",
     "in_sample_without_holidays": "Φ, no holidays",
     "held_out_without_holidays": "held out, no holidays",
@@ -85,7 +88,7 @@ ends = scores["window"].isna() | scores["window"].isin([scores["window"].min(), 
 study.table(
     scores.loc[ends, list(headings)].rename(columns=headings),
     "Scores of the city's total under each model. The sliding models are scored on the central weeks that they all "
-    "share, so compare them only with each other. The paper's Table 1.",
+    "share, so compare them only with each other. Intervals come from resampling weeks. The paper's Table 1.",
     decimals=3,
 )
 week, day = (scores.loc[first, model] for model in ("typical week, with trends", "typical day"))

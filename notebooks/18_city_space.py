@@ -46,7 +46,9 @@ first = next(iter(activities))
 
 # %%
 levels = {name: city.spatial_levels(counts, sites, layers, seed=settings.seed) for name, counts in activities.items()}
-table = by_activity({name: city.level_scores(level) for name, level in levels.items()})
+table = by_activity(
+    {name: city.level_scores(level, settings.resamples, settings.seed) for name, level in levels.items()}
+)
 
 # %% tags=["hide-input"]
 shown = levels[first]
@@ -69,8 +71,11 @@ study.figure(
 # %% tags=["hide-input"]
 study.summary("city_levels", table)
 headings = {"own": "(a) own week", "held_out": "(a) held out", "finest": f"(b) {finest}, from above"}
+headings = {name + end: text + end for name, text in headings.items() for end in ("", "_low", "_high")}
 study.table(
-    table.rename(columns=headings), "Scores Φ at each spatial level. The paper's Table 2, panels a and b.", decimals=3
+    table.rename(columns=headings),
+    "Scores Φ at each spatial level, with intervals from resampling weeks. The paper's Table 2, panels a and b.",
+    decimals=3,
 )
 rows = table.loc[first]
 study.say(

@@ -81,6 +81,13 @@ def test_scores_written_out():
     assert city.overall_score(counts, expected, "relative_error") == 0.5
 
 
+def test_the_interval_of_a_score_comes_from_resampling_weeks():
+    counts = pd.DataFrame({"a": 30.0, "b": 30.0}, pd.date_range("2024-01-01", periods=14))
+    expected = counts.copy()
+    expected.iloc[7:] = 10
+    assert city.score_interval(counts, expected) == (city.overall_score(counts, expected), 0, 1) == (0.5, 0, 1)
+
+
 def test_holidays_leave_both_the_fit_and_the_score():
     times = pd.date_range("2023-11-06", periods=24 * 7 * 12, freq="h", tz="Europe/London")
     counts = pd.DataFrame({"a": 10.0 + times.hour}, times)

@@ -36,6 +36,7 @@ from .rhythms import weeks as weeks
 from .scores import interval_scores as interval_scores
 from .scores import overall_score as overall_score
 from .scores import score as score
+from .scores import score_interval as score_interval
 from .sites import read_known_events as read_known_events
 from .sites import read_sites as read_sites
 from .sites import read_zones as read_zones

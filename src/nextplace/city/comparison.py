@@ -10,8 +10,9 @@ from nextplace.city import calendars
 from nextplace.city.grid import Grid
 from nextplace.city.levels import Levels
 from nextplace.city.models import typical
-from nextplace.city.scores import overall_score, score
+from nextplace.city.scores import overall_score, score, score_interval
 from nextplace.errors import NotEnoughData
+from nextplace.statistics.bootstrap import MISSING
 
 WINDOWS = range(3, 18, 2)
 NAMES = {"day": "typical day", "weekday_weekend": "weekday and weekend", "week": "typical week"}
@@ -32,13 +33,18 @@ def _models(counts: pd.DataFrame, windows: Iterable[int]) -> Iterator[tuple[str,
 
 
 def model_scores(
-    counts: pd.DataFrame, calendar: calendars.Calendar | None = None, windows: Iterable[int] = WINDOWS
+    counts: pd.DataFrame,
+    calendar: calendars.Calendar | None = None,
+    windows: Iterable[int] = WINDOWS,
+    resamples: int = 1000,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """The paper's Table 1: a row for each model, scored over all the columns of `counts`.
 
     The columns are Φ `in_sample` and `held_out` (see `typical`), the same two `without_holidays`, which are left out
     of both the fit and the score, the in-sample `relative_error`, and the `window` of a sliding model. All sliding
     models are scored on the central weeks that they share, and windows that leave fewer than two are skipped.
+    Each Φ has a 95% interval (`_low`, `_high`) from resampling weeks.
     """
     calendar = calendar or calendars.calendar(counts)
     ordinary = counts.mask(pd.Series(calendar.is_holiday(counts.index), counts.index), axis=0)
@@ -48,36 +54,39 @@ def model_scores(
         for suffix, data in (("", counts), ("_without_holidays", ordinary)):
             for kind in ("in_sample", "held_out"):
                 expected = typical(data, **model, held_out=kind == "held_out", weekend=calendar.weekend)
-                row[kind + suffix] = overall_score(data[scored], expected[scored])
+                row |= score_interval(data[scored], expected[scored], resamples, seed).columns(kind + suffix)
                 row.setdefault("relative_error", overall_score(data[scored], expected[scored], "relative_error"))
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
 
-def _from_above(fine: pd.DataFrame, coarse: pd.DataFrame, holders: pd.Series) -> float:
-    """The score of the fine units under their holders' typical weeks, rescaled to their own weekly totals."""
-    holders = holders.dropna()
+def _from_above(fine: pd.DataFrame, coarse: pd.DataFrame, holders: pd.Series) -> pd.DataFrame:
+    """The typical week of each fine unit's holder, rescaled to the fine unit's weekly totals."""
+    units, holders = fine.columns, holders.dropna()
     fine = fine[holders.index]
     shape = typical(coarse, trend=False)[holders].set_axis(holders.index, axis=1).where(fine.notna())
     grid = Grid.of(coarse)
     week = grid.position // grid.per_week
     factor = fine.where(shape.notna()).groupby(week).transform("sum") / shape.groupby(week).transform("sum")
-    return overall_score(fine, shape * factor)
+    return (shape * factor).reindex(columns=units)
 
 
-def level_scores(levels: Levels) -> pd.DataFrame:
+def level_scores(levels: Levels, resamples: int = 1000, seed: int = 0) -> pd.DataFrame:
     """The paper's Table 2, under the typical week with trends: a row for each level.
 
     `own` is panel a, the score of the level's units, with `held_out` beside it. `finest` is panel b, the score of
-    the pixels (or sites) under the typical week of the unit that holds them.
+    the pixels (or sites) under the typical week of the unit that holds them. Each has a 95% interval (`_low`,
+    `_high`) from resampling weeks.
     """
-    rows = {}
+    rows, fine = {}, levels.counts[levels.finest]
     for level, counts in levels.counts.items():
-        own = overall_score(counts, typical(counts))
-        finest = own if level == levels.finest else np.nan
+        own, held_out = (
+            score_interval(counts, typical(counts, held_out=held), resamples, seed) for held in (False, True)
+        )
+        finest = own if level == levels.finest else MISSING
         if level in levels.units:
-            finest = _from_above(levels.counts[levels.finest], counts, levels.units[level])
-        held_out = overall_score(counts, typical(counts, held_out=True))
-        rows[level] = {"units": int(counts.notna().any().sum()), "own": own, "held_out": held_out, "finest": finest}
+            finest = score_interval(fine, _from_above(fine, counts, levels.units[level]), resamples, seed)
+        rows[level] = {"units": int(counts.notna().any().sum())}
+        rows[level] |= own.columns("own") | held_out.columns("held_out") | finest.columns("finest")
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("level")
 
 

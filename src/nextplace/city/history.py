@@ -102,12 +102,12 @@ class History:
         def ratio(top: Cells, bottom: Cells) -> Cells:
             return np.clip(np.log((top + offset) / (bottom + offset)), -LOG_LIMIT, LOG_LIMIT)
 
-        shared = {span: ratio(*pair) for span, pair in recent.items()}
+        shared: dict[str, Cells] = {span: ratio(*pair) for span, pair in recent.items()}
         for name, baseline, spans in [("alike", 1, ["step", "hours", "day"]), ("rest", 2, ["hours"])]:
             against = self._recent(slots, self.baselines[baseline], spans)
             shared |= {f"{span} against {name}": ratio(*pair) for span, pair in against.items()}
         shared |= {"last week": ratio(same[0], base), "last alike": ratio(alike[0], base)}
-        own = {
+        own: dict[str, NDArray] = {
             "two weeks ago": ratio(same[1], base),
             "lately": ratio(known_quantile(same[:5], axis=0), base),
             "median": ratio(middle, base),
@@ -123,11 +123,14 @@ class History:
             "size": ratio(usual, known_mean(usual)) / 3,
         }
         # The city's own departure: the mean over sites, with each one's say limited.
-        city = {f"city {name}": known_mean(np.clip(values, -1.5, 1.5)) for name, values in shared.items()}
+        city: dict[str, Cells] = {
+            f"city {name}": known_mean(np.clip(values, -1.5, 1.5)) for name, values in shared.items()
+        }
         day, time = np.divmod(slots, self.grid.per_day)
         angle = 2 * np.pi * time / self.grid.per_day
         clock: dict[str, NDArray] = {"one": np.ones(len(slots)), "sin": np.sin(angle), "cos": np.cos(angle)}
         clock |= {"sin 2": np.sin(2 * angle), "cos 2": np.cos(2 * angle)}
         clock |= {f"weekday {weekday}": day % 7 == weekday for weekday in (0, 4, 5, 6)}
         clock |= {f"holiday {index}": flags[day] for index, flags in enumerate(self.holiday)}
-        return base, offset, shared | own | city | {name: values / 4 for name, values in clock.items()}
+        when: dict[str, Cells] = {name: (values / 4).astype(np.float32) for name, values in clock.items()}
+        return base, offset, shared | own | city | when

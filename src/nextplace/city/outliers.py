@@ -6,12 +6,11 @@ import pandas as pd
 from nextplace.city.calendars import local_dates
 from nextplace.city.grid import DAY, Grid
 from nextplace.city.models import typical
-from nextplace.city.scores import error_totals
+from nextplace.city.scores import SITES_PER_BLOCK, error_totals
 
 PAPER_SLOPE = 0.253
 THRESHOLD = -3
 MIN_WEEKS = 3
-UNITS_PER_BLOCK = 128
 
 
 def _standardised_days(counts: pd.DataFrame, dates: pd.DatetimeIndex) -> pd.DataFrame:
@@ -45,7 +44,7 @@ def outlier_days(counts: pd.DataFrame, slope: float | None = None) -> pd.DataFra
     """
     Grid.of(counts).require_weeks(MIN_WEEKS, "The paper's outlier rule")
     dates = local_dates(counts.index)
-    blocks = (counts.iloc[:, first : first + UNITS_PER_BLOCK] for first in range(0, counts.shape[1], UNITS_PER_BLOCK))
+    blocks = (counts.iloc[:, first : first + SITES_PER_BLOCK] for first in range(0, counts.shape[1], SITES_PER_BLOCK))
     days = pd.concat(_standardised_days(block, dates) for block in blocks).dropna(subset="z", ignore_index=True)
     if slope is None:
         slope = float(days["z"].cov(days["v"]) / days["v"].var()) if days["v"].var() > 0 else 0.0

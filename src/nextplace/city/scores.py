@@ -5,10 +5,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.city import _kernels
+from nextplace.city.calendars import local_dates
 from nextplace.city.grid import over_sites, site_rows
 from nextplace.errors import InputError
+from nextplace.statistics.bootstrap import Interval, joint_interval
 
 MEASURES = ("score", "relative_error")
+SITES_PER_BLOCK = 128
 
 
 def _aligned(counts: pd.DataFrame, expected: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -59,3 +62,22 @@ def error_totals(counts: pd.DataFrame, expected: pd.DataFrame, by: object) -> tu
     """The sums of A ε and of A in each group of rows, for each site. Φ is one less their ratio."""
     errors = (1 - interval_scores(counts, expected)) * counts
     return errors.groupby(by).sum(), counts.where(errors.notna()).groupby(by).sum()
+
+
+def weekly_totals(counts: pd.DataFrame, expected: pd.DataFrame) -> NDArray[np.float64]:
+    """Two rows with a value for each week that has a scored count: the sums of A ε and of A over all sites."""
+    week = pd.factorize(local_dates(counts.index).to_period("W"))[0]
+    sums = np.zeros((2, week.max(initial=0) + 1))
+    for first in range(0, counts.shape[1], SITES_PER_BLOCK):
+        totals = error_totals(counts.iloc[:, first : first + SITES_PER_BLOCK], expected, week)
+        sums += [total.sum(axis=1) for total in totals]
+    return sums[:, sums[1] > 0]
+
+
+def one_less_ratio(top: NDArray[np.float64], bottom: NDArray[np.float64], axis: int) -> NDArray[np.float64]:
+    return 1 - top.sum(axis) / bottom.sum(axis)
+
+
+def score_interval(counts: pd.DataFrame, expected: pd.DataFrame, resamples: int = 1000, seed: int = 0) -> Interval:
+    """`overall_score` with a 95% interval, from resampling weeks. The expectation is not fitted again."""
+    return joint_interval(list(weekly_totals(counts, expected)), one_less_ratio, resamples, seed)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nextplace.city.grid import Grid
-from nextplace.city.scores import error_totals, overall_score
+from nextplace.city.scores import one_less_ratio, overall_score, weekly_totals
 from nextplace.errors import NotEnoughData
 from nextplace.statistics.bootstrap import joint_interval
 
@@ -35,21 +35,13 @@ def forecast_skill(
         scored = scored.where(frame.notna())
     if not scored.sum(axis=None) > 0:
         raise NotEnoughData("The second half of the series has no counts with a forecast.")
-    grid = Grid.of(scored)
-    weekly = {
-        name: error_totals(scored, frame, grid.position // grid.per_week)[0].sum(axis=1)
-        for name, frame in compared.items()
-    }
-
-    def gain(errors: np.ndarray, baseline: np.ndarray, axis: int) -> np.ndarray:
-        return 1 - errors.sum(axis) / baseline.sum(axis)
-
+    weekly = {name: weekly_totals(scored, frame)[0] for name, frame in compared.items()}
     rows = {
         name: {
             "error": 1 - overall_score(scored, frame),
             "relative_error": overall_score(scored, frame, "relative_error"),
         }
-        | joint_interval([weekly[name], weekly["last week"]], gain, resamples, seed).columns("gain")
+        | joint_interval([weekly[name], weekly["last week"]], one_less_ratio, resamples, seed).columns("gain")
         for name, frame in compared.items()
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("forecast")
