@@ -19,16 +19,27 @@ def test_melbournes_football_matches_are_found(real_data, melbourne):
     assert result["shuffled_recall"] < 0.25
 
 
-def test_the_forecast_beats_last_week_in_melbourne(melbourne):
-    gain = city.forecast_skill(melbourne, {ahead: city.forecast(melbourne, ahead) for ahead in ("1h", "24h")})["gain"]
-    assert gain["1h"] >= 0.45
-    assert gain["24h"] >= 0.22
+@pytest.fixture(scope="module")
+def bogota(real_data):
+    return city.read_counts(real_data / "bogota/counts.csv.gz", "America/Bogota")
 
 
-def test_bogotas_files_give_every_level(real_data):
+@pytest.fixture
+def auckland():
+    return city.auckland()[0]
+
+
+@pytest.mark.parametrize("name", ["melbourne", "bogota", "auckland"])
+def test_the_forecast_beats_last_week(name, request):
+    counts = request.getfixturevalue(name)
+    gain = city.forecast_skill(counts, {"step": city.forecast(counts, 1), "day": city.forecast(counts, "24h")})["gain"]
+    assert gain["step"] >= 0.45
+    assert gain["day"] >= 0.22
+
+
+def test_bogotas_files_give_every_level(real_data, bogota):
     folder = real_data / "bogota"
-    counts = city.read_counts(folder / "counts.csv.gz", "America/Bogota")
     zones = {"districts": city.read_zones(folder / "districts.geojson")}
-    scores = city.level_scores(city.spatial_levels(counts, city.read_sites(folder / "sites.csv"), zones))
-    assert counts.shape == (243 * 96, 155)
+    scores = city.level_scores(city.spatial_levels(bogota, city.read_sites(folder / "sites.csv"), zones))
+    assert bogota.shape == (243 * 96, 155)
     assert scores.loc[["sites", "pixels", "districts", "city"], "own"].is_monotonic_increasing

@@ -77,7 +77,8 @@ def level_scores(levels: Levels, resamples: int = 1000, seed: int = 0) -> pd.Dat
     the pixels (or sites) under the typical week of the unit that holds them. Each has a 95% interval (`_low`,
     `_high`) from resampling weeks.
     """
-    rows, fine = {}, levels.counts[levels.finest]
+    rows: dict[str, dict[str, float]] = {}
+    fine = levels.counts[levels.finest]
     for level, counts in levels.counts.items():
         own, held_out = (
             score_interval(counts, typical(counts, held_out=held), resamples, seed) for held in (False, True)
