@@ -108,7 +108,7 @@ with study.optional():
 # 3. **Add up the evidence.** The running sum $S_t = \max(0,\, S_{t-1} + z_t - 2.5)$ grows during a *surge*, and its
 #    mirror image during a *dip*. An episode counts if its sum passes a bar, and is then cut down to the parts that
 #    reach a third of its height. The bar is what the top 2% of site-days gather, but no less than 4, and no more than
-#    60 times what a day at the 80th percentile does. So on unruly data a few site-days in 100 are flagged *by design*:
+#    30 times what a day at the 85th percentile does. So on unruly data a few site-days in 100 are flagged *by design*:
 #    the test of the detector is which ones.
 # 4. **Outages.** A run of zeros is an *outage* once 25 counts, and 3% of a day's, should have been made. So is a
 #    sensor stuck on one value. A quiet day still has its trickle, and is a dip.

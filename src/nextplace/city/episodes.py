@@ -21,8 +21,8 @@ PATIENCE_H = 2
 # does: where the noise is tame, any number of events can be found.
 MIN_BAR = 4.0
 REMARKABLE_QUANTILE = 0.98
-UNREMARKABLE_QUANTILE = 0.8
-MAX_MULTIPLE = 60
+UNREMARKABLE_QUANTILE = 0.85
+MAX_MULTIPLE = 30
 BAR_WEEKS = 52
 LEARNING_WEEKS = 3
 
