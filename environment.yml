@@ -32,6 +32,7 @@ dependencies:
   - seaborn-base
   - shapely>=2
   - python-tzdata
+  - threadpoolctl
   - tqdm
   - pip
   - pip:
