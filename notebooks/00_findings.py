@@ -42,13 +42,12 @@ study.table(overview(study.reference), "The reference studies, and the predictor
 
 # %% tags=["hide-input"]
 means = students.table("accuracy")
-titles = {"1 h, 33 m": "Where in the next hour?", "next place, 33 m": "Where to next?"}
 study.figure(
-    plots.accuracy_and_limit(means, titles),
+    plots.accuracy_and_limit(means),
     "Mean accuracy on StudentLife, with places of 33 m and 95% intervals over people.",
     "Two bar charts. For the next hour, staying put beats every trained predictor. For the next place, all are far lower.",
 )
-hourly, moves = (means[means["configuration"] == name].set_index("predictor") for name in titles)
+hourly, moves = (means[means["configuration"] == name].set_index("predictor") for name in plots.QUESTIONS)
 study.say(
     f"Guessing that a student has not moved is right for {quoted(hourly.loc['stay'], 'accuracy', '.0%')} of hours. The "
     f"forest, which was the paper's best predictor, reaches {quoted(hourly.loc['forest'], 'accuracy', '.0%')}, and the "
@@ -151,10 +150,15 @@ study.say(
 # %% [markdown]
 # ## Past the papers
 #
-# These aims were set before the methods were designed. `pattern` and `merged` were designed on simulated data and on
-# StudentLife's even-numbered people, so "StudentLife" means the odd-numbered ones in their rows. `pattern` was scored on
-# them twice, before and after one revision. The gap correction is scored on all the nearly complete students, half of
-# whom informed its design. A miss is reported as measured.
+# These aims were set before the methods were designed, and a miss is reported as measured. Not every test is equally
+# blind:
+#
+# - `pattern` and `merged` were designed on simulated data and on StudentLife's even-numbered people, so "StudentLife"
+#   means the odd-numbered ones in their rows. `pattern` was revised once after a first scoring on them.
+# - The gap correction is scored on all the nearly complete students, half of whom informed its design.
+# - The detector knows no ground and no date, but the football result is not blind. A first version fell short of it,
+#   and its trimming of long episodes and its threshold were then revised. It also flags few days partly by design.
+# - The forecast was tuned on the first half of each series, and is scored on the second.
 
 # %% tags=["hide-input"]
 outcomes = verdicts(aims.AIMS, study.reference).set_axis(["what", "aim", "measured", "verdict"], axis="columns")

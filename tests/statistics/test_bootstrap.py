@@ -35,3 +35,4 @@ def test_tables_keep_the_order_of_their_labels():
         "data": [[2, 1, 3], [5, 5, 5]],
     }
     assert quoted(table.loc["z"], "c", ".0f") == "2 [1, 3]"
+    assert quoted(table.loc["z"] * -1000, "c", "+,.0f").startswith("−2,000 [")

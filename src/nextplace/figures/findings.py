@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nextplace.figures.style import GREY, PALETTE, panels
+from nextplace.predictors.comparison import LIMIT
 
 PREDICTORS = {
     "toploc": "commonest place",
@@ -16,13 +17,13 @@ PREDICTORS = {
     "markov1": "Markov 1",
     "stay": "stay put",
 }
-LIMIT = "Fano limit"
+QUESTIONS = {"1 h, 33 m": "Where in the next hour?", "next place, 33 m": "Where to next?"}
 
 
-def accuracy_and_limit(means: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
-    """Mean accuracy of the main predictors under the mean limit, with a panel for each configuration in `titles`."""
-    figure, axes = panels(1, len(titles), height_in=2.7, sharex=True, sharey=True)
-    for ax, (configuration, title) in zip(axes, titles.items(), strict=True):
+def accuracy_and_limit(means: pd.DataFrame) -> Figure:
+    """Mean accuracy of the main predictors under the mean limit, with a panel for each of `QUESTIONS`."""
+    figure, axes = panels(1, len(QUESTIONS), height_in=2.7, sharex=True, sharey=True)
+    for ax, (configuration, title) in zip(axes, QUESTIONS.items(), strict=True):
         rows = means[means["configuration"] == configuration].set_index("predictor")
         scores, limit = rows.loc[list(PREDICTORS)], rows.loc[LIMIT]
         colours = [PALETTE[1] if name == "stay" else PALETTE[0] for name in PREDICTORS]

@@ -101,5 +101,8 @@ def wide(table: pd.DataFrame, rows: str, columns: str, value: str) -> pd.DataFra
 
 def quoted(row: pd.Series, value: str, spec: str = ".2f") -> str:
     """A row's `value` with its interval, for a sentence."""
-    estimate, low, high = (f"{row[value + end]:z{spec}}".replace("-", "−") for end in ("", "_low", "_high"))
+    if pd.isna(row[value]):
+        return "(not computed)"
+    spec = f"+z{spec[1:]}" if spec.startswith("+") else f"z{spec}"  # Never "−0.00".
+    estimate, low, high = (format(row[value + end], spec).replace("-", "−") for end in ("", "_low", "_high"))
     return estimate if pd.isna(row[f"{value}_low"]) else f"{estimate} [{low}, {high}]"

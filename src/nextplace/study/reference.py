@@ -6,7 +6,10 @@ import shutil
 from fnmatch import fnmatch
 from pathlib import Path
 
+import pandas as pd
+
 from nextplace.errors import ChapterFailed, InputError
+from nextplace.figures.findings import accuracy_and_limit
 from nextplace.study.folder import OutputFolder, read_json, write_text
 from nextplace.study.runner import run
 from nextplace.study.sources import built_in_sources
@@ -53,6 +56,8 @@ def regenerate(name: str, data_folder: Path, out: Path) -> None:
             shutil.copyfile(table, folder / table.name)
     provenance = {key: manifest[key] for key in ("format", "versions", "inputs")}
     write_text(target / "provenance.json", json.dumps(provenance, indent=2) + "\n")
+    if name == "studentlife":  # The README's figure.
+        accuracy_and_limit(pd.read_csv(target / "accuracy.csv")).savefig(target / "accuracy.png")
 
 
 def main() -> None:

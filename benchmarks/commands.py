@@ -1,0 +1,34 @@
+"""Starting up, building the book on the built-in data, and building it again."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import Row, best_time, process_cost, python
+
+NEXTPLACE = [sys.executable, "-m", "nextplace"]
+
+
+def start_up_s(command: list[str]) -> float:
+    return best_time(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL))[0]
+
+
+def rows() -> Iterator[Row]:
+    pandas_s = start_up_s(python("import pandas"))
+    for work, command in {
+        "`import nextplace`": python("import nextplace"),
+        "`nextplace --help`": [*NEXTPLACE, "--help"],
+        "Import, then a first entropy": python("import nextplace; nextplace.lz_entropy('ABAB')"),
+    }.items():
+        yield Row(work, start_up_s(command), "`import pandas`", pandas_s, 0.67)
+    with tempfile.TemporaryDirectory() as out:
+        command = [*NEXTPLACE, "run", "--out", out]
+        first_s, peak_gb = process_cost(command)
+        chapters = json.loads(Path(out, "results", "manifest.json").read_bytes())["chapter_seconds"]
+        slowest = ", ".join(f"{name} {chapters[name]:.0f} s" for name in sorted(chapters, key=chapters.get)[:-4:-1])
+        yield Row("`nextplace run` on the built-in data", first_s, note=f"peak {peak_gb:.1f} GB; slowest: {slowest}")
+        yield Row("The same again, with nothing changed", start_up_s(command), "the first run", first_s, 10)
