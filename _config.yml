@@ -37,6 +37,9 @@ sphinx:
       use_download_button: false
       use_fullscreen_button: false
       navigation_with_keys: false
+      navbar_persistent: []
     myst_heading_anchors: 3
+    napoleon_use_param: false
+    napoleon_use_rtype: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -78,6 +78,7 @@ study.say(
 # Each claim is stated with the rule that we judge it by, and ✓ or ✗ applies that rule to one data set. It *holds* if
 # every data set that can test it agrees, and *in part* if only some do. The rules are ours, and were written with the
 # data in view, so read the figures too. Where a claim concerns one configuration, it is that of the smallest places.
+# Song et al.'s claims are tested on StudentLife with places of 204 m, which merges most of the campus into one.
 
 # %% tags=["hide-input"]
 papers = {"Smolak et al.": smolak, "Song et al.": song, "Kondor et al.": kondor}
@@ -124,7 +125,7 @@ study.say(
 study.figure(
     gaps.errors_against_q(errors),
     "The error of each treatment of gaps, when hours are hidden from StudentLife's nearly complete people.",
-    "Lines of median error against the share hidden. Imputation lies lowest.",
+    "Lines of median error against the share hidden. Imputation lies lowest once most hours are hidden.",
 )
 
 # %% [markdown]
@@ -139,7 +140,7 @@ models = pd.concat(results[name].table("city_models").assign(activity=DATA_SETS[
 study.figure(
     city_time.windows(models.set_index(["activity", "model"])),
     "The sliding model's score for each city's total, in sample as in the paper, and with the scored week held out.",
-    "In sample, scores fall as the window grows. Held out, they are lower and nearly flat.",
+    "In sample, scores fall as the window grows. Held out, they are lower and flatter.",
 )
 routine = results["hangzhou"].table("song_regularity", "measure")
 study.say(
@@ -150,7 +151,7 @@ study.say(
 # %% [markdown]
 # ## Past the papers
 #
-# These aims were set before the methods were designed, and a miss is reported as measured. Not every test is equally
+# Except for that of the preprocessing, these aims were set before the methods were designed. Not every test is equally
 # blind:
 #
 # - `pattern` and `merged` were designed on simulated data and on StudentLife's even-numbered people, so "StudentLife"

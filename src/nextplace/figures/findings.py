@@ -22,7 +22,7 @@ QUESTIONS = {"1 h, 33 m": "Where in the next hour?", "next place, 33 m": "Where 
 
 def accuracy_and_limit(means: pd.DataFrame) -> Figure:
     """Mean accuracy of the main predictors under the mean limit, with a panel for each of `QUESTIONS`."""
-    figure, axes = panels(1, len(QUESTIONS), height_in=2.7, sharex=True, sharey=True)
+    figure, axes = panels(1, len(QUESTIONS), height_in=2.9, sharex=True, sharey=True)
     for ax, (configuration, title) in zip(axes, QUESTIONS.items(), strict=True):
         rows = means[means["configuration"] == configuration].set_index("predictor")
         scores, limit = rows.loc[list(PREDICTORS)], rows.loc[LIMIT]
@@ -34,15 +34,8 @@ def accuracy_and_limit(means: pd.DataFrame) -> Figure:
             ax.text(0.015, height, f"{value:.0%}", va="center", color=ink, fontsize=8.5)
         ax.axvspan(limit["accuracy_low"], limit["accuracy_high"], color=GREY, alpha=0.25, linewidth=0)
         ax.axvline(limit["accuracy"], color="black", linestyle="--", linewidth=1)
-        ax.text(
-            limit["accuracy_low"] - 0.015,
-            0,
-            f"Fano limit\n{limit['accuracy']:.0%}",
-            ha="right",
-            va="center",
-            fontsize=8,
-        )
-        ax.set(title=title, xlim=(0, 1), ylim=(len(scores) - 0.4, -0.7), xlabel="share of right guesses")
+        ax.text(limit["accuracy_low"] - 0.015, -0.85, f"{LIMIT}, {limit['accuracy']:.0%}", ha="right", va="center")
+        ax.set(title=title, xlim=(0, 1), ylim=(len(scores) - 0.4, -1.3), xlabel="Share of right guesses")
     return figure
 
 
@@ -58,7 +51,7 @@ def explained_by_data_set(fits: Mapping[str, pd.DataFrame], models: list[str]) -
             ax.plot(rows["r2"], heights, "osD"[turn], color=PALETTE[turn], label=name, markersize=4.5)
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set(
-            title=kind, xlabel="out-of-fold R² of the forest's accuracy", xlim=(-0.5, 1), ylim=(len(models) - 0.5, -0.5)
+            title=kind, xlabel="Out-of-fold R² of the forest's accuracy", xlim=(-0.5, 1), ylim=(len(models) - 0.5, -0.5)
         )
         ax.set_yticks(range(len(models)), models)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(fits))

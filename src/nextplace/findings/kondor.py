@@ -1,14 +1,14 @@
 """The claims of Kondor et al. (2017)."""
 
+from functools import partial
+
 from nextplace.findings.claims import CITIES, Claim, Evidence, Results
 from nextplace.statistics.bootstrap import quoted
 
-HOURS_A_WEEK = 168
 
-
-def _periods(results: Results) -> Evidence:
-    periods_h = results.table("city_periods")["period_h"].round(1).tolist()
-    return ", ".join(f"{period:g} h" for period in periods_h[:3]), periods_h[:2] == [24, HOURS_A_WEEK]
+def _period(period_h: int, rank: int, results: Results) -> Evidence:
+    found = results.table("city_periods").iloc[rank]
+    return f"{found['period_h']:.3g} h, {found['share']:.0%} of the power", round(found["period_h"]) == period_h
 
 
 def _detail_helps(results: Results) -> Evidence:
@@ -67,7 +67,8 @@ def _finds_matches(results: Results) -> Evidence:
 
 
 CLAIMS = [
-    Claim("The two strongest periods are the day and then the week.", "24 h, 168 h", CITIES, _periods),
+    Claim("The strongest period is the day.", "24 h", CITIES, partial(_period, 24, 0)),
+    Claim("The second strongest is the week.", "168 h", CITIES, partial(_period, 168, 1)),
     Claim(
         "Each step from a typical day to a typical week with trends raises Φ (held out).",
         "0.68 to 0.93, for calls",

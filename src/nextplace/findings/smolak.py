@@ -68,10 +68,16 @@ CLAIMS = [
         _passes_limit,
     ),
     Claim(
-        "The forest is the best of the paper's predictors in most configurations.", "the best", PEOPLE, _forest_is_best
+        "The forest is the best of the paper's predictors in most configurations, when none of them draws.",
+        "the best",
+        PEOPLE,
+        _forest_is_best,
     ),
     Claim(
-        "A first-order Markov chain scores below the forest (hourly).", "noticeably worse", PEOPLE, _chains_are_worse
+        "A first-order Markov chain scores below the forest (hourly; ours names the likeliest place).",
+        "noticeably worse",
+        PEOPLE,
+        _chains_are_worse,
     ),
     Claim("A chain's order moves its accuracy by under a point (next places).", "under 0.01%", PEOPLE, _order_is_idle),
     Claim(

@@ -71,7 +71,7 @@ CLAIMS = [
     Claim("Nobody's limit is below 80%.", "none of 45,000", PHONES, _nobody_below),
     Claim("The order of visits adds ten points or more to the limit.", "30% without it", PHONES, _order_matters),
     Claim(
-        "The estimated limit is one: it seldom lies below the best accuracy.",
+        "The estimated limit is a true bound: it seldom lies below the best accuracy.",
         "a fundamental limit",
         SIMULATED_PEOPLE,
         _is_a_bound,

@@ -94,7 +94,8 @@ def _cell(value: Any, decimals: int) -> str:
         return f"{value:,}".replace("-", "−")
     if isinstance(value, numbers.Real):
         return f"{value:z,.{decimals}f}".replace("-", "−")
-    return escape(f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else str(value))
+    text = escape(f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else str(value))
+    return "".join(f'<span class="line">{line}</span>' for line in text.splitlines()) if "\n" in text else text
 
 
 def _bounds(low: Any, high: Any, decimals: int) -> str:
