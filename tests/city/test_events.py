@@ -152,3 +152,11 @@ def test_known_events_and_flagged_days_written_out():
     known = pd.DataFrame({"site": "a", "start": [at(f"2024-01-{day:02} 12:00") for day in (1, 2, 3, 10)]})
     assert city.found_events(counts, events, known)["found"].tolist() == [False, True, False]
     assert city.flagged_share(counts, events) == pytest.approx(6 / 18)
+
+
+@pytest.mark.parametrize("factor", [0.2, 5])
+def test_the_papers_rule_finds_the_one_odd_day_of_a_noiseless_site(factor):
+    times = pd.date_range("2024-01-01", periods=8 * 168, freq="h")
+    counts = pd.DataFrame({"a": 100 + 80 * np.sin(times.hour * np.pi / 12)}, times)
+    counts.loc["2024-01-24 04:00":"2024-01-24 08:00"] *= factor
+    assert city.events(counts, "kondor")["start"].tolist() == [pd.Timestamp("2024-01-24")]

@@ -146,3 +146,10 @@ def test_neighbour_quantiles_match_numpy(reach, quantile):
         expected = np.quantile(known, quantile) if len(known) else np.nan
         assert found[site, at, column] == pytest.approx(expected, abs=1e-5, nan_ok=True)
     np.testing.assert_allclose(known_quantile(values, quantile, 1), np.nanquantile(values, quantile, 1), atol=1e-5)
+
+
+def test_a_typical_day_needs_just_two_days():
+    counts = pd.DataFrame({"a": [1, 3, 3, 9]}, pd.date_range("2024-01-01", periods=4, freq="12h"))
+    assert city.typical(counts, "day", trend=False)["a"].tolist() == [2, 6, 2, 6]
+    with pytest.raises(NotEnoughData, match="2 days"):
+        city.typical(counts[:2], "day")

@@ -136,3 +136,9 @@ def test_aucklands_new_year_crowd_comes_at_midnight():
     midnights = counts[counts.index.hour == 0].sum(axis=1)
     busiest = midnights.groupby(midnights.index.year).idxmax().loc[2020:]
     assert set(busiest.dt.strftime("%m-%d")) == {"01-01"}
+
+
+@pytest.mark.parametrize("reader", [city.read_counts, city.read_sites, city.read_zones])
+def test_a_reader_needs_a_path(reader):
+    with pytest.raises(InputError, match="path of a file is needed, not a DataFrame"):
+        reader(pd.DataFrame({"a": [1]}))

@@ -107,7 +107,7 @@ def test_each_bad_row_is_dropped_and_counted_once(read):
         "a,2024-01-31 10:00:00,52.5,13.4",
         "a,2024-01-31 10:01:00,52.6,13.4",
     ]
-    traces = read(HEADER + "\n".join(bad) + "\n" + fixes(20), "Europe/Berlin")
+    traces = read(HEADER + fixes(20) + "\n" + "\n".join(bad), "Europe/Berlin")
     pd.testing.assert_frame_equal(traces, read(HEADER + fixes(20), "Europe/Berlin"))
     assert list(traces.attrs["dropped"].values()) == [1] * len(bad)
     assert traces.attrs["rows_read"] == 20 + len(bad)
@@ -228,3 +228,11 @@ def test_no_impossible_step_is_left(seed):
     metres = distance_m(traces["lat"][:-1], 1, traces["lat"][1:], 1)
     assert (metres <= 100 * traces["time"].diff().dt.total_seconds()[1:]).all()
     assert len(traces) > 100
+
+
+@pytest.mark.parametrize("lats", [(52, 51), (51, 52)])
+def test_of_fixes_with_one_time_the_first_is_kept(read, lats):
+    tied = "".join(f"a,2024-01-01 09:00,{lat},10\n" for lat in lats)
+    traces = read(f"user,time,lat,lon\na,2024-01-01 10:00,50,10\n{tied}")
+    assert traces["lat"].tolist() == [lats[0], 50]
+    assert traces.attrs["dropped"] == {"at the time of another fix of the same person": 1}

@@ -194,3 +194,11 @@ def test_studentlife(real_data):
     stays = nxp.stay_points(traces)
     places = [nxp.stay_regions(stays, eps_m).groupby("user")["place"].nunique().median() for eps_m in (33, 204, 1688)]
     assert places == [28, 6, 3]
+
+
+@pytest.mark.parametrize("form", [object, str])
+def test_times_may_be_objects_or_iso_text(form):
+    fixes = trace([0, 20, 30, 50], [0, 0, 900, 900])
+    assert minutes_of(nxp.stay_points(fixes.astype({"time": form}))) == [(0, 20), (30, 50)]
+    with pytest.raises(nxp.InputError, match="to_datetime"):
+        nxp.stay_points(fixes.assign(time="01/02/2021 10:00").astype({"time": form}))

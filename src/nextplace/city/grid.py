@@ -72,7 +72,9 @@ class Grid:
         values = site_rows(counts)
         index = pd.DatetimeIndex(counts.index)
         if index.hasnans or index.has_duplicates:
-            raise InputError("The time index of the counts has missing or repeated times; read_counts removes them.")
+            raise InputError(
+                "The time index of the counts has missing or repeated times: drop them, or give it a zone."
+            )
         if not len(values):
             raise NotEnoughData("The counts have no sites.")
         clock = index.tz_localize(None)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nextplace.city import _kernels
 from nextplace.city.grid import Grid, over_sites
-from nextplace.errors import InputError
+from nextplace.errors import InputError, NotEnoughData
 
 MODELS = ("day", "weekday_weekend", "week", "sliding")
 
@@ -46,9 +46,12 @@ def typical(
     if sliding and (window < 3 or window % 2 != 1):
         raise InputError(f"The window must be an odd number of weeks, 3 or more, not {window!r}.")
     grid = Grid.of(counts)
-    grid.require_weeks(
-        window if sliding else 2, f"A sliding window of {window} weeks" if sliding else "A typical pattern"
-    )
+    if sliding:
+        grid.require_weeks(window, f"A sliding window of {window} weeks")
+    elif model == "week" or held_out:
+        grid.require_weeks(2, "A typical pattern")
+    elif len(np.unique(grid.position // grid.per_day)) < 2:
+        raise NotEnoughData("A typical day needs at least 2 days of counts.")
     day, slot = np.divmod(grid.position, grid.per_day)
     week, period = day // 7, day
     if model == "weekday_weekend":

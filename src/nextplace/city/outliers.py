@@ -21,10 +21,11 @@ def _standardised_days(counts: pd.DataFrame, dates: pd.DatetimeIndex) -> pd.Data
     # A part day is scaled up to a whole one, or a gap would look like a quiet day.
     whole = (volume * expected.groupby(dates).sum() / modelled).where(scores.notna())
     weekdays = whole.groupby(pd.DatetimeIndex(whole.index).day_of_week)
+    spread = weekdays.transform("std")
     columns = {
         "score": scores,
         "z": (scores - scores.mean()) / scores.std().where(lambda spread: spread > 1e-9),
-        "v": ((whole - weekdays.transform("mean")) / weekdays.transform("std")).fillna(0),
+        "v": ((whole - weekdays.transform("mean")) / spread.where(spread > 1e-9 * whole)).fillna(0),
         "observed": volume,
         "expected": modelled,
     }
@@ -36,7 +37,8 @@ def outlier_days(counts: pd.DataFrame, slope: float | None = None) -> pd.DataFra
     """Apply the paper's rule, z < slope × v − 3, to each site and day that has a score.
 
     z standardises the site's daily Φ under the typical week with trends, and v its daily volume within that weekday.
-    The slope is fitted by least squares unless given (the paper's is 0.253), and is kept in `attrs["slope"]`.
+    Unless given, the slope is fitted by least squares, or is the paper's 0.253 if most volumes never vary. It is kept
+    in `attrs["slope"]`.
 
     Returns
     -------
@@ -47,7 +49,9 @@ def outlier_days(counts: pd.DataFrame, slope: float | None = None) -> pd.DataFra
     blocks = (counts.iloc[:, first : first + SITES_PER_BLOCK] for first in range(0, counts.shape[1], SITES_PER_BLOCK))
     days = pd.concat(_standardised_days(block, dates) for block in blocks).dropna(subset="z", ignore_index=True)
     if slope is None:
-        slope = float(days["z"].cov(days["v"]) / days["v"].var()) if days["v"].var() > 0 else 0.0
+        # If most volumes never vary, a fitted line would run through the very days that it is meant to find.
+        can_fit = days["v"].ne(0).mean() > 0.5
+        slope = float(days["z"].cov(days["v"]) / days["v"].var()) if can_fit else PAPER_SLOPE
     days["outlier"] = days["z"] < slope * days["v"] + THRESHOLD
     days.attrs["slope"] = slope
     return days

@@ -99,9 +99,10 @@ def _in_order(rows: Rows, time_role: str, rules: Rules, dropped: Counter[str]) -
 def _settle_ties(
     rows: Rows, tied: NDArray[np.intp], order: Any, time_role: str, rules: Rules, dropped: Counter[str]
 ) -> Rows:
-    """Order a person's rows of the same time by their values, so that the order of the file does not matter.
+    """Of a person's fixes with the same time, keep the first in the file, as `stay_points` does.
 
-    Where times are so coarse that many different places tie, the order of the file is all there is, and is kept.
+    Records and visits all stay, and are ordered by their values so that the order of the file does not matter. Where
+    times are so coarse that many different places tie, the order of the file is all there is, and is kept.
     """
     ties = pd.DataFrame(select(rows, tied)).assign(read=tied if order is None else order[tied])
     values, moment = list(rows), ["user", time_role]
@@ -112,11 +113,13 @@ def _settle_ties(
         n_distinct = np.bincount(rows["user"]) - np.bincount(ties["user"], ties.duplicated(values), len(n_clashes))
         is_coarse = n_clashes > COARSE_SHARE * n_distinct
         ties["kept_order"] = np.where(is_coarse[ties["user"]], ties["read"], 0)
-    ties = ties.sort_values([*moment, *ties.columns.intersection(["kept_order"]), *values[2:], "read"])
+    are_fixes = "place" not in rows and time_role == "time"
+    by_value = [] if are_fixes else [*ties.columns.intersection(["kept_order"]), *values[2:]]
+    ties = ties.sort_values([*moment, *by_value, "read"])
     positions = np.arange(n_rows(rows))
     positions[tied] = tied[ties.index]
     reasons = {"repeating another row": ties.duplicated(values).to_numpy()}
-    if "place" not in rows and time_role == "time":
+    if are_fixes:
         reasons["at the time of another fix of the same person"] = ties.duplicated(moment).to_numpy()
     kept = np.ones(n_rows(rows), bool)
     kept[tied] = False

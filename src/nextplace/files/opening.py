@@ -27,6 +27,8 @@ OTHER_ENCODING = (
 @contextmanager
 def about(path: str | os.PathLike[str]) -> Iterator[None]:
     """Make any failure to read inside the block an `InputError` that starts with `path`."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"The path of a file is needed, not a {type(path).__name__}.")
     try:
         yield
     except InputError as error:

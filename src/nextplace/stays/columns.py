@@ -1,5 +1,6 @@
 """Checked access to the columns and options that stays and sequences are built from."""
 
+from contextlib import suppress
 from datetime import timedelta
 from numbers import Real
 
@@ -26,12 +27,16 @@ def are_visits(frame: pd.DataFrame) -> bool:
 
 
 def instants(frame: pd.DataFrame, name: str) -> pd.DatetimeIndex:
-    """A column of times, in its own unit and zone."""
-    if len(frame) and frame[name].dtype.kind != "M":
+    """A column of times, in its own unit and zone. Time objects and ISO 8601 text, which cannot be misread, will do."""
+    column = frame[name]
+    if pd.api.types.infer_dtype(column) in ("string", "datetime"):
+        with suppress(ValueError):
+            column = pd.to_datetime(column, format="ISO8601")
+    if len(column) and column.dtype.kind != "M":
         raise InputError(
-            f"Column {name!r} holds {frame[name].dtype} values, not times; convert it with pandas.to_datetime."
+            f"Column {name!r} holds {column.dtype} values, not times of one zone; convert it with pandas.to_datetime."
         )
-    return pd.DatetimeIndex(frame[name], copy=False).rename(None)
+    return pd.DatetimeIndex(column, copy=False).rename(None)
 
 
 def spans(frame: pd.DataFrame) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
