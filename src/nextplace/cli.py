@@ -69,17 +69,17 @@ def _settings(config: Path | None = None, **options: Any) -> tuple["Settings", P
     return load_settings(study_file, options), study_file
 
 
-def _columns(text: str) -> Any:
-    from nextplace.files.columns import parse_columns_option
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
 
-    try:
-        return parse_columns_option(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        print("nextplace", version("nextplace"))
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="nextplace", description="How predictable is human movement?")
+    parser.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
@@ -87,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     shared.add_argument("--config", type=Path, metavar="STUDY.yml", help="a study file (default: ./study.yml, if any)")
     shared.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send the work to")
     reading = shared.add_argument_group("reading files")
-    reading.add_argument("--columns", type=_columns, help="user=ID,time=WHEN; with no header, user,time,lat,lon")
+    reading.add_argument("--columns", help="user=ID,time=WHEN; with no header, user,time,lat,lon")
     reading.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates that could be read either way")
     reading.add_argument("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252")
     reading.add_argument("--max-accuracy-m", type=float, metavar="M", help="drop fixes of a worse stated accuracy")
@@ -104,9 +104,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--traces", metavar="PATH", help="a file or folder of people's positions")
     run.add_argument("--attributes", metavar="PATH", help="a table of the people's attributes, to compare groups")
     run.add_argument("--counts", nargs="+", action="extend", metavar="PATH", help="counts, a file for each activity")
-    run.add_argument("--count-columns", type=_columns, metavar="COLUMNS", help="as --columns: time, site, count")
+    run.add_argument("--count-columns", metavar="COLUMNS", help="as --columns: time, site, count")
     run.add_argument("--sites", metavar="PATH", help="a table of the counting sites' coordinates")
-    run.add_argument("--site-columns", type=_columns, metavar="COLUMNS", help="as --columns: site, lat, lon")
+    run.add_argument("--site-columns", metavar="COLUMNS", help="as --columns: site, lat, lon")
     run.add_argument("--zones", nargs="+", action="extend", metavar="GEOJSON", help="layers of polygons")
     run.add_argument("--preset", choices=["quick", "paper"], help="the predictors' budgets (default: quick)")
     run.add_argument("--seed", type=int, help="the same seed gives the same tables (default: 0)")

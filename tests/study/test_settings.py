@@ -3,6 +3,7 @@ import re
 import pytest
 
 from nextplace import InputError
+from nextplace.cli import main
 from nextplace.study.settings import Settings
 from nextplace.study.study_file import load_settings, new_study_file
 
@@ -32,6 +33,11 @@ def load(tmp_path):
         ("exclude_dates: [[2020-02-01, 2020-01-01]]", "back to 2020-01-01"),
         ("seed: 1\nseed: 2", "line 2"),
         ("- seed", "setting: value"),
+        ("timezone: UTC", "did you mean 'tz'?"),
+        ("tz: ''", "tz: the value is empty"),
+        ("counts: ['']", "counts: the value is empty"),
+        ("columns: user=ID,time", "not both"),
+        ("country: Atlantis", "country needs an ISO code"),
         ("format: 2", "format 2"),
     ],
 )
@@ -60,3 +66,20 @@ def test_every_line_of_a_new_study_file_holds_its_default(load):
     text, n_settings = re.subn(r"^# ([a-z_]+: )", r"\1", new_study_file(), flags=re.MULTILINE)
     assert n_settings == len(Settings.model_fields)
     assert load(text) == Settings()
+
+
+def test_lists_and_columns_may_be_written_as_on_a_command_line(load):
+    settings = load("format: '1'\neps_m: 33, 204\npredictors: stay,gru\ncolumns: user=ID,place=")
+    assert (settings.eps_m, settings.predictors) == ([33, 204], ["stay", "gru"])
+    assert settings.columns == {"user": "ID", "place": ""}
+
+
+def test_the_command_gives_its_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert re.fullmatch(r"nextplace \d+\.\d+\S*\n", capsys.readouterr().out)
+
+
+def test_a_bad_option_is_not_blamed_on_the_study_file(load):
+    with pytest.raises(InputError, match=r"^Setting tz"):
+        load("seed: 1", tz="Oslo")

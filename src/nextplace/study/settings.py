@@ -12,21 +12,23 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from nextplace.errors import InputError
 from nextplace.files.clock import zone_name
+from nextplace.files.columns import parse_columns_option
 from nextplace.files.opening import codec_name
 from nextplace.stays.columns import duration
 
 STUDY_FORMAT = 1
 PAPER_PREDICTORS = ["toploc", "stay", *(f"markov{order}" for order in range(1, 7)), "forest", "gru"]
+OTHER_WORDS = {"timezone": "tz", "time_zone": "tz", "zone": "tz", "data": "traces", "input": "traces", "out": "--out"}
 
 
-def _suggestion(word: str, known: Any) -> str:
-    by_lower_case = {name.lower(): name for name in known}
+def _suggestion(word: str, known: Any, other_words: dict[str, str] | None = None) -> str:
+    by_lower_case = {name.lower(): name for name in known} | (other_words or {})
     close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
     return f" (did you mean {by_lower_case[close[0]]!r}?)" if close else ""
 
 
 def _existing(path: Path) -> Path:
-    if not path.exists():
+    if not (path := path.expanduser()).exists():
         raise ValueError(f"{path} does not exist")
     return path.absolute()
 
@@ -67,12 +69,21 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def _split(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else _listed(value)
+
+
+def _columns(value: Any) -> Any:
+    return parse_columns_option(value) if isinstance(value, str) else value
+
+
 Input = Annotated[Path, AfterValidator(_existing)]
 Duration = Annotated[str, AfterValidator(_duration)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
-Columns = dict[str, str | int | None] | list[str] | None
-Several = (BeforeValidator(_listed), AfterValidator(_distinct))
+Columns = Annotated[dict[str, str | int | None] | list[str] | None, BeforeValidator(_columns)]
+Several = (BeforeValidator(_split), AfterValidator(_distinct))
+Inputs = Annotated[list[Input], BeforeValidator(_listed), AfterValidator(_distinct)]
 
 
 class Settings(BaseModel):
@@ -84,11 +95,11 @@ class Settings(BaseModel):
     """A file or folder of people's fixes, visits, records or symbols."""
     attributes: Input | None = None
     """A table with a row a person (age, gender or anything else), to compare groups."""
-    counts: Annotated[list[Input], *Several] = []
+    counts: Inputs = []
     """Tables of counts by site and time, one for each activity type."""
     sites: Input | None = None
     """A table of the counting sites' coordinates."""
-    zones: Annotated[list[Input], *Several] = []
+    zones: Inputs = []
     """GeoJSON layers of polygons, such as wards and boroughs."""
     tz: Annotated[str, AfterValidator(zone_name)] | None = None
     """The local time zone, such as Europe/London. Without it everything is UTC."""
@@ -182,6 +193,13 @@ class Settings(BaseModel):
         for first, last in self.exclude_dates:
             if first > last:
                 raise ValueError(f"exclude_dates has a span from {first} back to {last}")
+        if self.country:
+            import holidays
+
+            try:
+                holidays.country_holidays(self.country.upper(), subdiv=self.subdivision)
+            except NotImplementedError as error:
+                raise ValueError(f"country needs an ISO code, such as AU with subdivision VIC ({error})") from None
         return self
 
     @property
@@ -197,7 +215,11 @@ INPUT_SETTINGS = ("traces", "attributes", "counts", "sites", "zones", "known_eve
 def check_settings(values: Mapping[str, Any]) -> Settings:
     """Validate `values`, or say in one sentence which setting is wrong."""
     if unknown := [str(name) for name in values if name not in Settings.model_fields]:
-        raise InputError(f"There is no setting {unknown[0]!r}{_suggestion(unknown[0], Settings.model_fields)}.")
+        hint = _suggestion(unknown[0], Settings.model_fields, OTHER_WORDS)
+        raise InputError(f"There is no setting {unknown[0]!r}{hint}.")
+    # An unset shell variable must not mean UTC, or the whole current folder.
+    if blank := [name for name, value in values.items() if "" in _listed(value)]:
+        raise InputError(f"Setting {blank[0]}: the value is empty.")
     try:
         return Settings.model_validate(dict(values))
     except ValidationError as error:

@@ -25,6 +25,8 @@ def load_settings(path: Path | None, options: Mapping[str, Any], data_folder: Pa
     try:
         return check_settings({**values, **options})
     except InputError as error:
+        if str(error).startswith(tuple(f"Setting {name}:" for name in options)):  # The file is not to blame.
+            raise
         raise InputError(f"{path}: {error}") from None
 
 
@@ -53,7 +55,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid YAML in UTF-8 ({cause}).") from None
     if not isinstance(values := {} if values is None else values, dict):
         raise InputError(f"{path} must hold lines of the form `setting: value`.")
-    if (version := values.pop("format", STUDY_FORMAT)) != STUDY_FORMAT:
+    if str(version := values.pop("format", STUDY_FORMAT)) != str(STUDY_FORMAT):
         raise InputError(f"{path} has format {version!r}, and this nextplace reads format {STUDY_FORMAT}: upgrade it.")
     return values
 
@@ -61,4 +63,4 @@ def _read(path: Path) -> dict[str, Any]:
 def _anchored(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
         return [_anchored(item, folder) for item in value]
-    return folder / Path(str(value)).expanduser() if isinstance(value, str | int) else value
+    return folder / Path(str(value)).expanduser() if value and isinstance(value, str | int) else value
