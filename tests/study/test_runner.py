@@ -131,8 +131,9 @@ def test_someone_elses_site_is_refused_before_any_work(toy):
     assert (toy.root / "out/html/index.html").read_text() == "mine"
 
 
-def test_a_cell_that_exits_is_a_failure(toy):
-    toy.chapter("01_first", "\nraise SystemExit(0)\n")
+@pytest.mark.parametrize("code", ["raise SystemExit(0)", "import os; os._exit(1)"])
+def test_a_cell_that_exits_is_a_failure(toy, code):
+    toy.chapter("01_first", f"\n{code}\n")
     toy.run("--no-book", status=1)
     assert "01_first failed" in toy.messages
 

@@ -41,7 +41,10 @@ def open_study(part: str = "people") -> "Study":
     nearby = [folder / DEFAULT_OUT for folder in [Path.cwd(), *Path.cwd().parents]]
     for root in [Path(os.environ[OUT_VARIABLE])] if OUT_VARIABLE in os.environ else nearby:
         if context := read_json(OutputFolder(root).state / "context.json"):
-            return Study(OutputFolder(root), part, context)
+            study = Study(OutputFolder(root), part, context)
+            if study.simulated:
+                _show(display.SIMULATED_PEOPLE)
+            return study
     raise InputError(f"No study has run here: run `nextplace run` first, or set {OUT_VARIABLE} to its output folder.")
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import numbers
+import re
 from html import escape
 from typing import Any
 
@@ -10,6 +11,10 @@ import pandas as pd
 # MathJax would otherwise read a site named "$x$" as a formula.
 NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 NOTHING = "–"
+SIMULATED = '<span class="simulated">Simulated</span> '
+SIMULATED_PEOPLE = (
+    f'<p class="banner">{SIMULATED}The people in this chapter are simulated, and so is every result about them.</p>'
+)
 
 
 def paragraph(text: str, css_class: str = "finding") -> str:
@@ -66,14 +71,14 @@ def is_labelled(frame: pd.DataFrame) -> bool:
 
 
 def _caption(caption: str, simulated: bool) -> str:
-    label = '<span class="simulated">Simulated</span> ' if simulated else ""
-    return f"<figcaption>{label}{escape(caption)}</figcaption>"
+    return f"<figcaption>{SIMULATED if simulated else ''}{escape(caption)}</figcaption>"
 
 
 def _heading(label: Any) -> str:
     if isinstance(label, tuple):
         return "<br>".join(map(_heading, label))
-    return escape(f"{label:g}" if isinstance(label, float) else str(label))
+    text = escape(f"{label:g}" if isinstance(label, float) else str(label))
+    return re.sub(r"\d[\d.,]* (m|h|min)\b", r'<span class="unit">\g<0></span>', text)
 
 
 def _decimals(column: pd.Series, decimals: int) -> int:

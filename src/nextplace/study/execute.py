@@ -4,7 +4,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import jupytext
 import nbformat
@@ -27,7 +27,10 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
     """Run the chapter and return the executed notebook, as JSON. The source is never written to."""
     source = jupytext.read(chapter.source)
     source.metadata = nbformat.from_dict({"kernelspec": KERNEL})
-    with tempfile.TemporaryDirectory(dir=folder.state, prefix="kernel-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(dir=folder.state, prefix="kernel-") as scratch,
+        tempfile.TemporaryFile(dir=scratch) as log,
+    ):
         executed = Path(scratch) / "executed.ipynb"
         environment = {
             OUT_VARIABLE: str(folder.root),
@@ -45,7 +48,7 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
                 autosave_cell_every=0,
                 stderr_file=sys.stderr,
                 start_timeout=300,
-                kernel_manager_class=_own_interpreter(environment),
+                kernel_manager_class=_own_interpreter(environment, log),
             )
         except papermill.PapermillExecutionError as error:
             if error.ename == InputError.__name__:
@@ -55,7 +58,11 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
                 raise ChapterFailed(f"{traceback}\n\n{chapter.name} failed: {error.ename}: {error.evalue}") from None
             print(f"  Not computed. {error.evalue}", file=sys.stderr)
         except DeadKernelError:
-            raise ChapterFailed(f"{chapter.name} failed: its Python process died, perhaps out of memory.") from None
+            log.seek(0)
+            last_words = log.read().decode(errors="replace")
+            raise ChapterFailed(
+                f"{last_words}{chapter.name} failed: its Python process died, perhaps out of memory."
+            ) from None
         notebook = nbformat.read(executed, as_version=4)
     # papermill takes a cell that exits, and Ctrl-C, for a normal end.
     errors = _errors(notebook)
@@ -66,14 +73,20 @@ def execute(chapter: Chapter, folder: OutputFolder) -> str:
     return str(nbformat.writes(_publishable(notebook)))
 
 
-def _own_interpreter(environment: dict[str, str]) -> type[AsyncKernelManager]:
-    """A kernel manager that starts this environment's Python, whichever kernels the user has installed."""
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
+def _own_interpreter(environment: dict[str, str], log: IO[bytes]) -> type[AsyncKernelManager]:
+    """A kernel manager that starts this environment's Python, whichever kernels the user has installed.
+
+    What the chapter says arrives through Jupyter. The process's own output, mostly chatter as it exits, goes to `log`.
+    """
+    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
     class OwnInterpreter(AsyncKernelManager):
         @property
         def kernel_spec(self) -> KernelSpec:
             return KernelSpec(argv=command, env=environment, language="python")
+
+        async def start_kernel(self, **options: Any) -> None:
+            await super().start_kernel(**options, stdout=log, stderr=log)
 
     return OwnInterpreter
 
