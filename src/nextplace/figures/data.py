@@ -6,6 +6,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from nextplace.figures.stays import plain_log_ticks
 from nextplace.figures.style import GREY, PALETTE, panels
 from nextplace.sequences.population import encode
 
@@ -23,7 +24,7 @@ def coverage(people: pd.DataFrame, min_days: int | None, max_q: float | None) ->
     if min_days is not None and max_q is not None:
         ax.add_patch(Rectangle((min_days, -0.03), right, max_q + 0.03, color=PALETTE[0], alpha=0.07, linewidth=0))
         figure.legend(loc="outside upper right", ncols=2)
-    ax.set(xlim=(0, right), ylim=(-0.03, 1.03), xlabel="days covered", ylabel="q, the share of hours with no record")
+    ax.set(xlim=(0, right), ylim=(-0.03, 1.03), xlabel="Days covered", ylabel="Share of hours with no record, q")
     return figure
 
 
@@ -31,11 +32,11 @@ def sequence_sizes(sequences: dict[str, pd.DataFrame]) -> Figure:
     """The spread over people of the sequences' lengths and numbers of places."""
     people = {name: encode(frame) for name, frame in sequences.items()}
     table = pd.concat(
-        pd.DataFrame({"configuration": name, "length (symbols)": each.lengths, "places": each.n_places})
+        pd.DataFrame({"configuration": name, "Length (symbols)": each.lengths, "Places": each.n_places})
         for name, each in people.items()
-    ).query("places > 0")
+    ).query("Places > 0")
     figure, axes = panels(1, 2, 1.1 + 0.28 * len(people), sharey=True)
-    for ax, column in zip(axes, ["length (symbols)", "places"], strict=True):
+    for ax, column in zip(axes, ["Length (symbols)", "Places"], strict=True):
         sns.boxplot(
             table.reset_index(),
             x=column,
@@ -47,6 +48,7 @@ def sequence_sizes(sequences: dict[str, pd.DataFrame]) -> Figure:
             width=0.6,
         )
         ax.set(ylabel="")
+        plain_log_ticks(ax, "x")
     return figure
 
 
@@ -58,6 +60,6 @@ def synthetic_examples(families: dict[str, pd.DataFrame]) -> Figure:
         symbols = frame.loc[frame["user"] == user, "place"].to_numpy()[:SYMBOLS_SHOWN]
         ax.plot(np.arange(len(symbols)), symbols, "o-", markersize=3, linewidth=0.5, color=GREY, mfc=PALETTE[0], mew=0)
         ax.set_title(family, loc="left")
-        ax.set_ylabel("symbol")
-    axes[-1, 0].set_xlabel("position in the sequence")
+        ax.set_ylabel("Symbol")
+    axes[-1, 0].set_xlabel("Position in the sequence")
     return figure

@@ -13,7 +13,7 @@ from nextplace.measures.entropy import match_lengths
 from nextplace.measures.fano import fano
 
 BLUE, ORANGE, GREEN = PALETTE[:3]
-KNOWLEDGE = {"number of places": GREY, "visit frequencies": ORANGE, "order of visits": BLUE}
+KNOWLEDGE = {"number of places": GREY, "frequency of visits": ORANGE, "order of visits": BLUE}
 MAX_POINTS = 2000
 
 
@@ -44,7 +44,7 @@ def fano_curves(place_counts: Sequence[int] = (2, 4, 16, 64)) -> Figure:
         bits = np.log2(n_places) * np.sin(np.linspace(0, np.pi / 2, 200))  # The curve is steepest at its end.
         ax.plot(bits, fano(bits, n_places), color=colour)
         ax.annotate(f"N = {n_places}", (bits[-1], 1 / n_places), (4, 0), textcoords="offset points", color=colour)
-    ax.set(xlabel="entropy (bits per symbol)", ylabel="limit of predictability", ylim=(0, 1.02))
+    ax.set(xlabel="Entropy (bits per symbol)", ylabel="Limit of predictability", ylim=(0, 1.02))
     ax.set_xlim(0, 1.1 * np.log2(max(place_counts)))
     return figure
 
@@ -71,8 +71,8 @@ def entropies_and_limits(limits: pd.DataFrame) -> Figure:
     for ax in (left, right):
         for row in range(0, limits["configuration"].nunique(), 2):
             ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-    left.set(xlabel="entropy (bits per symbol)", xlim=(0, None))
-    right.set(xlabel="limit of predictability", xlim=(0, 1.02))
+    left.set(xlabel="Entropy (bits per symbol)", xlim=(0, None))
+    right.set(xlabel="Limit of predictability", xlim=(0, 1.02))
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 
@@ -84,6 +84,7 @@ def limit_against_truth(limits: pd.DataFrame) -> Figure:
     for ax, (family, rows) in zip(axes.flat, families, strict=True):
         ax.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=0.8)
         ax.scatter("best_accuracy", "pi_max", data=rows.head(MAX_POINTS), s=8, color=BLUE, alpha=0.6, linewidth=0)
-        ax.set(title=plain(family), xlabel="best possible accuracy", xlim=(0, 1), ylim=(0, 1), aspect=1)
+        ax.set(title=plain(family), xlim=(0, 1), ylim=(0, 1), aspect=1)
     axes[0, 0].set_ylabel("Fano limit")
+    figure.supxlabel("Best possible accuracy", size="medium")
     return figure

@@ -21,7 +21,7 @@ def completions(truth: np.ndarray, seen: np.ndarray, filled: np.ndarray, n_bins:
     figure, ax = panels(height_in=2.3)
     ax.pcolormesh(np.ma.masked_where(rows == GAP, rank[rows]), cmap=colours, vmin=-0.5, vmax=6.5)
     ax.hlines(range(1, len(rows)), 0, rows.shape[1], colors="white", linewidths=5)
-    ax.set(xticks=range(0, rows.shape[1] + 1, 24), xlabel="Hours", ylim=(len(rows), 0))
+    ax.set(xticks=range(0, rows.shape[1] + 1, 24), xlabel="Time (hours)", ylim=(len(rows), 0))
     ax.set_yticks(np.arange(len(rows)) + 0.5, ["truth", "seen", *(f"completion {i + 1}" for i in range(len(filled)))])
     ax.tick_params(left=False)
     ax.spines["left"].set_visible(False)

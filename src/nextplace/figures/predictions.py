@@ -1,6 +1,7 @@
 """Figures of the prediction task and of the predictors' accuracy."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ def network(sizes: tuple[int, ...]) -> Figure:
     embedding, units = (str(sizes[0]),) * 2 if len(sizes) == 1 else ("E", "U")
     layers = {
         "Window": ("place numbers", f"{WINDOW}"),
-        "Embedding": ("a vector a place", f"{WINDOW} × {embedding}"),
+        "Embedding": ("a vector per place", f"{WINDOW} × {embedding}"),
         "GRU": ("tanh; last state", units),
         "Dropout": (f"{DROPOUT:.0%}, in training", units),
         "Dense": ("softmax", "N places"),
@@ -104,24 +105,27 @@ def accuracies(means: pd.DataFrame) -> Figure:
 
 def against_limit(sample: pd.DataFrame) -> Figure:
     """From `comparison.with_limits`, for one predictor: a point for each sequence, red above its limit."""
-    figure, cells = facets(sample, 1.9, sharex=True, sharey=True)
+    figure, cells = facets(sample, 1.9)
     for ax, rows in cells:
         ax.axline((0, 0), slope=1, color="black", linestyle="--", linewidth=0.8)
         ax.scatter(rows["pi_max"], rows["accuracy"], c=np.where(rows["above"], RED, BLUE), s=9, alpha=0.7, linewidth=0)
         ax.text(0.04, 0.96, f"{rows['above'].mean():.0%} above", color=RED, va="top", transform=ax.transAxes)
-        ax.set(xlim=(0, 1.03), ylim=(-0.03, 1.03))
+        lowest = min(rows[["pi_max", "accuracy"]].min().min(), 0.9)
+        span = lowest - 0.04 * (1 - lowest), 1 + 0.04 * (1 - lowest)
+        ax.set(xlim=span, ylim=span)
+        ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
     figure.supxlabel("Fano limit", size="medium")
     figure.supylabel(f"Accuracy of {plain(sample['predictor'].iloc[0])}", size="medium")
     return figure
 
 
 def top_k(table: pd.DataFrame) -> Figure:
-    """Mean `accuracy` and each `topK` column, for the predictors in the table that have a colour of their own."""
+    """Mean `accuracy` and each `topK` column, with a line for each predictor in the table."""
     ks = {"accuracy": 1} | {name: int(name[3:]) for name in table.columns if name[:3] == "top" and name[3:].isdigit()}
     figure, cells = facets(table, 1.6, sharex=True)
     for ax, rows in cells:
-        for name, shares in rows.set_index("predictor")[list(ks)].iterrows():
-            ax.plot(list(ks.values()), shares, "o-", markersize=3, color=COLOURS.get(name, PINK), label=plain(name))
+        for marker, (name, shares) in zip(cycle("os^Dv"), rows.set_index("predictor")[list(ks)].iterrows()):
+            ax.plot(list(ks.values()), shares, marker=marker, ms=3.5, color=COLOURS.get(name, PINK), label=plain(name))
         ax.set_xticks(list(ks.values()))
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=6)
     figure.supxlabel("Guesses allowed, k", size="medium")

@@ -76,10 +76,10 @@ def waits_and_gaps(waits_h: np.ndarray, q: pd.Series, max_q: float) -> Figure:
         )
         wait_ax.set(xscale="log", yscale="log", ylim=(density[seen].min() / 5, density.max() * 5))
         wait_ax.legend(loc="lower left")
-    wait_ax.set(xlabel="Wait between records, τ (hours)", ylabel="P(τ) (per hour)")
+    wait_ax.set(xlabel="Wait between records, τ (hours)", ylabel="Density, P(τ) (per hour)")
     sns.histplot(q.dropna().to_numpy(), bins=np.linspace(0, 1, 41), stat="density", element="step", ax=q_ax)
-    q_ax.axvline(max_q, color=GREY, linestyle="--")
-    q_ax.set(xlim=(0, 1), xlabel="Share of hours with no record, q", ylabel="P(q)")
+    q_ax.axvline(max_q, color="black", linestyle="--")
+    q_ax.set(xlim=(0, 1), xlabel="Share of hours with no record, q", ylabel="Density, P(q)")
     return figure
 
 

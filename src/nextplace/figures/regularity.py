@@ -14,9 +14,9 @@ MAX_LABEL_LENGTH = 48
 def week(hours: pd.DataFrame) -> Figure:
     """R(t), as the paper has it and held out, and N(t), over the hours of the week."""
     figure, (share_ax, places_ax) = panels(2, 1, height_in=4.6, sharex=True)
-    curves = [(share_ax, "r", "R"), (share_ax, "r_held_out", "R, held out"), (places_ax, "n_places", None)]
+    curves = [(share_ax, "r", "R"), (share_ax, "r_held_out", "held-out R"), (places_ax, "n_places", None)]
     for colour, (ax, column, label) in zip(PALETTE, curves, strict=False):
-        ax.plot(hours.index + 0.5, hours[column], color=colour, label=label)
+        ax.plot(hours.index + 0.5, hours[column], "--" if column == "r_held_out" else "-", color=colour, label=label)
         ax.fill_between(
             hours.index + 0.5, hours[f"{column}_low"], hours[f"{column}_high"], color=colour, alpha=0.2, lw=0
         )
@@ -37,7 +37,7 @@ def relative_against_radius(radius_km: pd.Series, people: pd.DataFrame) -> Figur
     figure, (relative_ax, plain_ax) = panels(1, 2)
     draw_against_radius(relative_ax, radius_km, people["r"] / people["r_rand"])
     draw_against_radius(plain_ax, radius_km, people["r"])
-    relative_ax.set_ylabel("Relative regularity, $R / R^{rand}$")
+    relative_ax.set_ylabel(r"Relative regularity, $R / R^\mathrm{rand}$")
     plain_ax.set_ylabel("Regularity, R")
     return figure
 

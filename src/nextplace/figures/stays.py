@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogFormatter, NullFormatter, StrMethodFormatter
 
 from nextplace import geo
 from nextplace.figures.style import GREY, PALETTE, panels
@@ -32,7 +32,8 @@ def plain_log_ticks(ax: Axes, axis: str, ticks: Sequence[float] | None = None) -
     if ticks is not None:
         ruler.set_ticks(ticks)
     ruler.set_major_formatter(StrMethodFormatter("{x:,g}"))
-    ruler.set_minor_formatter(NullFormatter())
+    # A short axis may hold no power of ten, and then its minor ticks are labelled.
+    ruler.set_minor_formatter(LogFormatter() if ticks is None else NullFormatter())
 
 
 def map_and_timeline(fixes: pd.DataFrame, stays: pd.DataFrame) -> Figure:
@@ -50,7 +51,7 @@ def map_and_timeline(fixes: pd.DataFrame, stays: pd.DataFrame) -> Figure:
     low, high = np.quantile(stays_km, [0.02, 0.98], axis=1)
     half_km = 0.58 * max(*(high - low), 0.5)
     xlim, ylim = (low + high)[:, None] / 2 + [-half_km, half_km]
-    map_ax.set(xlim=xlim, ylim=ylim, aspect="equal", xlabel="east of the top place (km)", ylabel="north (km)")
+    map_ax.set(xlim=xlim, ylim=ylim, aspect="equal", xlabel="East of the top place (km)", ylabel="North (km)")
 
     start, end = (stays[name].dt.tz_localize(None) for name in ("start", "end"))
     first_day = start.min().normalize()
@@ -59,7 +60,7 @@ def map_and_timeline(fixes: pd.DataFrame, stays: pd.DataFrame) -> Figure:
         shown = np.flatnonzero(until > since)
         time_ax.barh(day, (until - since)[shown], 0.75, since[shown], color=[colours[i] for i in shown], linewidth=0)
     time_ax.set_yticks(range(DAYS_SHOWN), pd.date_range(first_day, periods=DAYS_SHOWN).strftime("%a"))
-    time_ax.set(xlim=(0, 24), xticks=range(0, 25, 6), ylim=(DAYS_SHOWN - 0.4, -0.6), xlabel="hour of the day")
+    time_ax.set(xlim=(0, 24), xticks=range(0, 25, 6), ylim=(DAYS_SHOWN - 0.4, -0.6), xlabel="Hour of the day")
 
     keys = {f"place {rank}": colour for rank, colour in enumerate(palette.values(), 1)} | {"others": GREY}
     handles = [Line2D([], [], marker="o", linestyle="", color=colour, label=name) for name, colour in keys.items()]
@@ -72,11 +73,11 @@ def durations(stays: pd.DataFrame) -> Figure:
     hours = ((stays["end"] - stays["start"]) / HOUR).dropna().clip(lower=1 / 60).to_numpy()
     edges = np.geomspace(hours.min() / 1.1, hours.max() * 1.1, 40)
     figure, ax = panels(height_in=2.6)
-    for label, weights, colour in [("stays", None, PALETTE[0]), ("time spent", hours, PALETTE[1])]:
-        heights = np.histogram(hours, edges, weights=weights)[0]
-        ax.stairs(heights / heights.sum(), edges, fill=True, alpha=0.55, color=colour, linewidth=0, label=label)
+    counts, dwell = (np.histogram(hours, edges, weights=weights)[0] for weights in (None, hours))
+    ax.stairs(counts / counts.sum(), edges, fill=True, alpha=0.55, color=PALETTE[0], linewidth=0, label="of stays")
+    ax.stairs(dwell / dwell.sum(), edges, color=PALETTE[3], linewidth=1.6, label="of time spent")
     plain_log_ticks(ax, "x")
-    ax.set(xlabel="length of the stay (hours)", ylabel="share")
+    ax.set(xlabel="Length of the stay (hours)", ylabel="Share")
     ax.legend()
     return figure
 
@@ -84,7 +85,7 @@ def durations(stays: pd.DataFrame) -> Figure:
 def chaining(table: pd.DataFrame, marked_eps_m: Sequence[float]) -> Figure:
     """The median and middle half over people of each column of `stays.chaining.chaining`, against eps."""
     figure, axes = panels(1, 3, sharex=True)
-    labels = {"places": "places", "top_share": "share of stays at the top place", "reach_m": "reach of a place (m)"}
+    labels = {"places": "Places", "top_share": "Share of stays at the top place", "reach_m": "Reach (m)"}
     for ax, (column, label) in zip(axes, labels.items(), strict=True):
         sns.lineplot(table, x="eps_m", y=column, estimator="median", errorbar=("pi", 50), ax=ax)
         for eps in marked_eps_m:
