@@ -66,7 +66,7 @@ if not study.simulated and not traces.attrs.get("dropped"):
 if kind != "symbols":
     zone = traces["start" if kind == "visits" else "time"].dt.tz
     hint = "" if study.simulated or settings.tz else ", since no time zone was given"
-    study.say(f"Every clock and calendar in these chapters is in {zone} time{hint}.", terminal=bool(hint))
+    study.say(f"Every clock and calendar in these chapters is in the time zone {zone}{hint}.", terminal=bool(hint))
 
 # %% [markdown]
 # ## Who is kept
@@ -78,9 +78,10 @@ if kind != "symbols":
 # q = \frac{\text{hours with no record}}{\text{hours from the first day to the last}},
 # $$ (incompleteness)
 #
-# where a day on which nobody at all has a record is not counted. The paper keeps people with $q < 0.4$ and about a month
-# of data. The settings `max_q` and `min_days` set the two thresholds; by default two weeks are enough. Calls and
-# check-ins are sparse by nature, so they are not filtered here: [Song's criteria](08_records.ipynb) apply to them later.
+# where a day on which nobody at all has a record is not counted. Smolak et al. keep people with $q < 0.4$ and about a
+# month of data. The two thresholds are the settings `max_q` and `min_days`; by default two weeks are enough. Calls and
+# check-ins are sparse by nature, so they are not filtered here: [Song's criteria](08_records.ipynb) apply to them
+# later.
 
 # %%
 filtered = kind in ("fixes", "visits")
@@ -102,7 +103,7 @@ if filtered:
         terminal=True,
     )
     for reason, n_left_out in people.loc[~people["kept"], "reason"].value_counts().items():
-        study.say(f"Left out, {n_left_out:,}: {reason}", terminal=True)
+        study.say(f"Left {n_left_out:,} {'person' if n_left_out == 1 else 'people'} out: {reason}.", terminal=True)
 else:
     study.say("Nobody is left out at this stage.")
 if kind != "symbols" and len(people):
@@ -120,7 +121,7 @@ if kind != "symbols" and len(kept):
 # %% [markdown]
 # ## Take-aways
 #
-# - The filter selects people whose phones are always on. They need not move like everyone else, and every later figure
-#   describes them alone.
+# - A filter on $q$ selects people whose phones are nearly always on. They need not move like everyone else, and the
+#   results of this part describe them alone.
 # - No page of this book shows a real person's id or coordinates unless the study asks for it. The tables under
 #   `results/` do hold them, and should be kept as private as the data.

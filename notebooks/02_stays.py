@@ -12,7 +12,7 @@
 # # Stays and places
 #
 # A phone reports positions, but a person visits places. Between the two lie two decisions: which runs of fixes are a
-# *stay*, and which stays are visits to the same *place*. Every later figure inherits both. This chapter makes them as
+# *stay*, and which stays are visits to the same *place*. Every later result depends on both. This chapter makes them as
 # {cite:t}`smolak2022` did, shows what they do to the data, and checks them on people whose true stays are known.
 
 # %% tags=["hide-input"]
@@ -56,11 +56,11 @@ study.say(PATHS[study.kind], terminal=study.kind != "fixes")
 # Three details matter more than they seem to.
 #
 # - A stay ends at its last fix *inside*. If it ended at the first fix outside, every fix of a drive that is sampled
-#   each 12 minutes would be a stay.
+#   every 12 minutes would be a stay.
 # - A stay that is still open when the trace ends is kept.
 # - The limit $g$ on silences (`max_gap`, 12 hours by default) is ours. Without it, a phone that is switched off at home
-#   and on again there a month later makes a stay of a month. The `paper` preset has no limit. Raise it for a phone that
-#   logs only while it moves.
+#   and on again there a month later makes a stay of a month. Raise the limit for a phone that logs only while it moves.
+#   The `paper` preset has none.
 
 # %%
 rule = {"radius_m": settings.radius_m, "min_duration": settings.min_duration, "max_gap": settings.max_gap}
@@ -112,7 +112,8 @@ if study.kind in ("fixes", "visits"):
 # s = s_0, s_1, \dots, s_k = s' \quad\text{with}\quad d(s_{j-1}, s_j) \le \varepsilon \ \text{ for every } j .
 # $$ (stay-region)
 #
-# The paper takes $\varepsilon$ = 33, 204 and 1,688 m (`eps_m`) to stand for buildings, streets and districts.
+# The paper takes $\varepsilon$ = 33, 204 and 1,688 m (`eps_m`) to stand for buildings, streets and districts. Here both
+# steps run on a fresh set of simulated people, whose true stays will serve as a check at the end of the chapter.
 
 # %%
 simulation = nxp.simulate_people(settings.trials, seed=settings.seed + 1)
@@ -166,27 +167,36 @@ with study.optional():
     )
     study.figure(
         plots.chaining(growth, settings.eps_m),
-        "Places against the linking distance ε: the median person, and the middle half of people. Dotted lines mark the "
-        f"study's values.{sample}",
+        "Places against the linking distance ε: the median person, and the middle half of people. Dotted lines mark "
+        f"the study's values.{sample}",
         "Three curves against ε: the number of places falls, while the top place's share and the reach of places rise.",
     )
+    headings = {
+        "places": "places",
+        "top_share": "share of stays at the top place",
+        "reach_m": "reach (m)",
+        "chained": "share of people whose reach exceeds ε",
+    }
+    study.table(
+        table.rename(
+            columns={name + end: text + end for name, text in headings.items() for end in ("", "_low", "_high")}
+        ).rename_axis("ε (m)"),
+        f"Places at each of the study's values of ε. Figures with a 95% interval are medians over people.{sample}",
+    )
+    finest = table.iloc[0]
     study.say(
-        " ".join(
-            f"At {eps:,g} m the median person's places number {row['places']:,g}, and the most visited takes "
-            f"{row['top_share']:.0%} of their stays; {row['chained']:.0%} of people have a place that reaches further than ε."
-            for eps, row in table.iterrows()
-        )
-        + " The paper's Londoners had on average 27, 20 and 10 places at 33, 204 and 1,688 m."
+        f"At {finest.name:,g} m, {finest['chained']:.0%} of people have a place that reaches further than ε. For "
+        "comparison, the paper's next-place sequences had on average 27, 20 and 10 places at 33, 204 and 1,688 m."
     )
 
 # %% [markdown]
 # ## Are the true stays recovered?
 #
-# Real traces come with no answers, but simulated ones do. Call a true stay *recovered* if it and a detected stay each
-# share more time with the other than with any else, and likewise for places. **Recall** is the share of the true ones
+# Real traces come with no answers, but simulated ones do. Call a true stay *recovered* if it and a detected stay share
+# more time with one another than with any other, and likewise for places. **Recall** is the share of the true ones
 # recovered, and falls when two are merged or one is missed. **Precision** is the share of the detected ones that
 # recover something, and falls when noise splits one in two. A visit made while the phone was silent counts as missed,
-# so no setting has a recall of 1.
+# whatever the settings.
 
 # %%
 filtered = nxp.coverage(simulation.traces)
@@ -208,8 +218,8 @@ study.table(
 first = table.iloc[0]
 study.say(
     f"On these simulated people the stay-points have a recall of {quoted(first, 'stay_recall')} and a precision of "
-    f"{quoted(first, 'stay_precision')}. A recovered stay typically lies {quoted(first, 'centre_error_m', '.0f')} m from its "
-    f"true place. Of the study's values of ε, {table['place_f1'].idxmax():,g} m recovers the places best."
+    f"{quoted(first, 'stay_precision')}. A recovered stay typically lies {quoted(first, 'centre_error_m', '.0f')} m "
+    f"from its true place. Of the study's values of ε, {table['place_f1'].idxmax():,g} m recovers the places best."
 )
 
 # %% [markdown]

@@ -13,7 +13,8 @@
 #
 # Predictors and entropy estimators take a string of symbols, and a life has to be cut into one. There are two customary
 # ways to do it. They sound alike, and they ask such different questions that the same people can appear 95% predictable
-# under one and 70% under the other {cite:p}`cuttone2018`.
+# under one and 70% under the other {cite:p}`cuttone2018`. This chapter builds both kinds. First it makes synthetic
+# sequences, on which every later method is also tried.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -30,19 +31,20 @@ settings = study.settings
 # %% [markdown]
 # ## Synthetic sequences
 #
-# A method should first be tried where the answer is known. The paper draws sequences of 100 to 500 symbols from an
-# alphabet of $m$ = 2 to 20, in three families, and for each of them the best possible accuracy can be written down.
+# A method should first be tried where the answer is known. {cite:t}`smolak2022` draw sequences of 100 to 500 symbols
+# from an alphabet of $m$ = 2 to 20, in three families, and we add a fourth. For each, the best accuracy is that of a
+# predictor that knows the generator.
 #
 # | Family | Symbol at position $t$ | Best accuracy |
 # |---|---|---|
 # | random | uniform | $1/m$ |
 # | markovian | $t \bmod m$ with probability $p$ (0.1 to 0.9), else uniform | $p + (1-p)/m$ |
 # | non-stationary | from one of 2 to 12 states, drawn afresh for each symbol | the largest probability of the mixture |
-# | regimes | from one of 2 to 6 hidden states, each lasting 10 to 60 symbols on average | that of the Bayes filter |
+# | regimes | from one of 2 to 6 hidden states, each lasting 10 to 60 symbols on average | that of the Bayes filter, which infers the state from the past |
 #
 # Two of the paper's remarks need correcting. A larger $p$ makes the Markovian family easier to predict, not harder. And
 # a state that is drawn afresh for each symbol gives independent, identically distributed symbols, so the
-# "non-stationary" family is stationary. We keep its name, and add a fourth family whose regimes do last.
+# "non-stationary" family is stationary. We keep its name. In our fourth family, the regimes do last.
 
 # %%
 families = {family: generate(family, settings.synthetic_sequences, seed=settings.seed) for family in STUDY_FAMILIES}
@@ -66,17 +68,18 @@ study.figure(
 # person next moves, where to?
 #
 # A **time-bin** sequence has a symbol for each half hour or hour of the local clock. It asks: where will this person be
-# in the next bin? Bin $[t, t + \Delta t)$ takes the place with the longest total dwell,
+# in the next bin? Bin $[t, t + \Delta t)$ takes the place $k$ with the longest total dwell,
 #
 # $$
-# x_t = \operatorname*{arg\,max}_{p} \sum_{\text{stays } s \text{ at } p} \bigl|\, [\text{start}_s, \text{end}_s) \cap [t, t + \Delta t) \,\bigr|,
+# x_t = \operatorname*{arg\,max}_{k} \sum_{\text{stays } s \text{ at } k} \bigl|\, [\text{start}_s, \text{end}_s) \cap [t, t + \Delta t) \,\bigr|,
 # $$ (time-bin)
 #
 # and a tie goes to the earliest. Calls and check-ins have no dwell, so their bin takes its most frequent place. A bin
-# with nothing in it is a *gap*. Gaps are closed before anything is predicted: a gap is never a place, a context or a
-# target.
+# with nothing in it is a *gap*. Before anything is predicted the gaps are *closed*, by deleting those bins. So a gap is
+# never a place, a context or a target.
 #
-# Crossing next places and two bin widths with three spatial resolutions gives the paper's nine **configurations**.
+# Crossing next places and two bin widths with three spatial resolutions gives the paper's nine **configurations**. Data
+# that already names its places has no resolution to choose, and symbols with no time are used as given.
 
 # %%
 whereabouts = study.load("stays" if study.kind in ("fixes", "visits") else "traces")
@@ -94,7 +97,8 @@ study.table(
 )
 study.figure(
     plots.sequence_sizes(sequences),
-    "Length and number of places over people, without gaps. Boxes span the middle half, and whiskers everyone.",
+    "Each sequence's length, without gaps, and number of places. Boxes span the middle half of people, and whiskers "
+    "all.",
     "Box plots of the length and of the number of places in each configuration, on logarithmic axes.",
 )
 
@@ -102,9 +106,9 @@ study.figure(
 if len(size) > 1:
     shortest, longest = size["median length"].idxmin(), size["median length"].idxmax()
     study.say(
-        f"The median sequence has {size.at[shortest, 'median length']:,.0f} symbols as “{shortest}” and "
-        f"{size.at[longest, 'median length']:,.0f} as “{longest}”. In the paper, the average next-place sequence had 76 "
-        "symbols and the average hourly one 697."
+        f"The median length runs from {size.at[shortest, 'median length']:,.0f} symbols for “{shortest}” to "
+        f"{size.at[longest, 'median length']:,.0f} for “{longest}”. In the paper, the average next-place sequence had "
+        "76 symbols and the average hourly one 697."
     )
 study.say(
     f"Of the {size['sequences'].sum():,} sequences, {size['too short'].sum():,} are too short to be scored, and "

@@ -11,9 +11,9 @@
 # %% [markdown]
 # # Entropy and the limit of predictability
 #
-# How well could the best conceivable algorithm guess where someone goes next? {cite:t}`song2010` answer without building
-# one. They measure how much each new symbol surprises, and turn that into a limit on accuracy. This chapter computes
-# the limit, and tries it on sequences whose best accuracy is known.
+# How well could the best conceivable algorithm guess where someone goes next? {cite:t}`song2010` answer without
+# building one. They measure how much each new symbol surprises, and turn that into a limit on accuracy. This chapter
+# computes the limit, and tries it on sequences whose best accuracy is known.
 
 # %% tags=["hide-input"]
 from functools import partial
@@ -41,7 +41,7 @@ bootstrap = {"resamples": study.settings.resamples, "seed": study.settings.seed}
 #
 # Neither changes if the sequence is shuffled. The *real* entropy also knows the order of the visits. It would take the
 # probability of every possible history, which no record is long enough to give, so it is estimated from how well the
-# sequence compresses {cite:p}`kontoyiannis1998`:
+# sequence compresses. For $n$ symbols, the Lempel-Ziv estimate {cite:p}`kontoyiannis1998` is
 #
 # $$
 # S = \frac{n \log_2 n}{\sum_{j=1}^{n} \Lambda_j} .
@@ -57,20 +57,22 @@ lambdas, bits = nxp.match_lengths(example), nxp.lz_entropy(example)
 # %% tags=["hide-input"]
 study.figure(
     plots.matches(example),
-    f"The match at each position of a made-up sequence. The Λ sum to {lambdas.sum()}, so S = {bits:.2f} bits per symbol.",
+    f"The match at each position of a made-up sequence. The values of Λ sum to {lambdas.sum()}, so S = {bits:.2f} "
+    "bits per symbol.",
     "A row for each position of the sequence, marking its longest match and the earlier stretch that it repeats.",
     simulated=False,
 )
 
 # %% [markdown]
-# Two details decide whether implementations agree. The earlier occurrence must lie *wholly* before $j$. If it may run on
-# past $j$, a night at home matches itself from its second hour, and the entropy of time bins comes out too low. And
+# Two details decide whether implementations agree. The earlier occurrence must lie *wholly* before $j$. If it may run
+# on past $j$, a night at home matches itself from its second hour, and the entropy of time bins comes out lower. And
 # where the whole remainder has occurred before, as in the last row, $\Lambda_j$ is its length plus one.
 #
 # ## From entropy to a limit
 #
-# A predictor that is right with probability $\Pi$ leaves at most so much uncertainty: whether it was right, and if not,
-# which of the other $N - 1$ places it should have named. That is Fano's inequality. At equality,
+# Suppose that a predictor is right with probability $\Pi$. Only two things are then uncertain: whether it was right,
+# and if not, which of the other $N - 1$ places it should have named. Fano's inequality says that the entropy can be no
+# larger than those two together. At equality,
 #
 # $$
 # S = -\Pi \log_2 \Pi - (1 - \Pi) \log_2 (1 - \Pi) + (1 - \Pi) \log_2 (N - 1),
@@ -88,16 +90,17 @@ study.figure(
     simulated=False,
 )
 study.say(
-    f"At the same entropy, more places mean a higher limit: 0.8 bits allows {nxp.fano(0.8, 2):.0%} among two places and "
-    f"{nxp.fano(0.8, 64):.0%} among 64. The bound supposes that the misses are spread evenly over all the other places, "
-    "which lets a few misses account for much entropy. Where the misses go to one or two places, the bound is loose."
+    f"At the same entropy, more places mean a higher limit: 0.8 bits allows {nxp.fano(0.8, 2):.0%} among two places "
+    f"and {nxp.fano(0.8, 64):.0%} among 64. The bound supposes that the misses are spread evenly over all the other "
+    "places, which lets a few misses account for much entropy. Where the misses go to one or two places, the bound "
+    "is loose."
 )
 
 # %% [markdown]
 # ## Where the answer is known
 #
-# Gaps are closed here, so that the limit describes the very sequence that the [predictors](05_predictions.ipynb) will
-# see. (Estimating the entropy of the *complete* sequence is [another problem](09_gaps.ipynb).)
+# One call gives the three entropies and their limits for every sequence. The [synthetic ones](03_sequences.ipynb) come
+# first, since their limits can be checked against their best possible accuracy.
 
 # %%
 limits = measure_all(
@@ -115,12 +118,17 @@ errors = interval_table(synthetic.assign(**checks), "configuration", list(checks
 study.summary("limit_against_truth", errors)
 study.figure(
     plots.limit_against_truth(synthetic),
-    "The limit of each synthetic sequence against the best accuracy that its generator allows. A true upper bound would "
-    "never lie below the dashed line, and a tight one would lie on it.",
+    "The limit of each synthetic sequence against the best accuracy that its generator allows. A true upper bound "
+    "would never lie below the dashed line, and a tight one would lie on it.",
     "A scatter plot for each family of the Fano limit against the best possible accuracy, with the diagonal.",
     simulated=True,
 )
-study.table(errors, "The limit against the best possible accuracy: means, with 95% intervals.", simulated=True)
+study.table(
+    errors.rename_axis("family"),
+    "The limit against the best possible accuracy: means, with 95% intervals. The last column is the share of "
+    "sequences whose limit is too low.",
+    simulated=True,
+)
 
 # %% tags=["remove-input"]
 loosest, broken = errors["absolute error"].idxmax(), errors["share below the best"].idxmax()
@@ -128,8 +136,8 @@ study.say(
     f"On these simulated sequences the limit is furthest from the truth for the “{loosest}” family, by "
     f"{quoted(errors.loc[loosest], 'absolute error')} on average. "
     + (
-        f"It lies below an accuracy that can be reached for {quoted(errors.loc[broken], 'share below the best', '.0%')} "
-        f"of the “{broken}” sequences."
+        "It lies below an accuracy that can be reached for "
+        f"{quoted(errors.loc[broken], 'share below the best', '.0%')} of the “{broken}” sequences."
         if errors.at[broken, "share below the best"]
         else "It never lies below the best accuracy."
     )
@@ -137,11 +145,14 @@ study.say(
 
 # %% [markdown]
 # Fano's inequality is a theorem about the true entropy rate, so a limit that is too low is the estimate's fault.
-# Equation {eq}`lempel-ziv` converges slowly, and a few hundred symbols leave it biased in either direction. A limit that
-# is too high has a second cause as well, the looseness of the bound. [A later chapter](14_ceiling.ipynb) estimates the
-# best accuracy directly.
+# Equation {eq}`lempel-ziv` converges slowly, and a few hundred symbols leave it biased in either direction. A limit
+# that is too high has a second cause as well, the looseness of the bound. [A later chapter](14_ceiling.ipynb) estimates
+# the best accuracy directly.
 #
 # ## The entropy of movement
+#
+# Gaps are closed here, so that the limit describes the very sequence that the [predictors](05_predictions.ipynb) will
+# see. Estimating the entropy of the *complete* sequence is [another problem](09_gaps.ipynb).
 
 # %% tags=["hide-input"]
 mobility = limits[(limits["source"] == "mobility") & (limits["n"] > 0)]
@@ -151,7 +162,8 @@ means = interval_table(mobility.rename(columns=names), "configuration", list(nam
 study.summary("entropies", means)
 study.figure(
     plots.entropies_and_limits(mobility),
-    "The three entropies and their limits. Dots are medians; bars span half of the people, and lines nine in ten.",
+    "The three entropies and their limits, in each row from the random one at the top to the real one at the bottom. "
+    "Dots are medians; bars span the middle half of people, and lines nine in ten.",
     "For each configuration, the spread of three entropies on the left and of three limits on the right.",
 )
 study.table(means, "Mean entropies in bits per symbol, and mean limits, with 95% intervals over people.")
@@ -173,7 +185,8 @@ several = mobility[mobility["n_places"] > 1]
 if n_disordered := np.count_nonzero(several["s_real"] > several["s_unc"]):
     study.say(
         f"Knowing more cannot raise a true entropy, yet the estimate S exceeds S unc for {n_disordered:,} of the "
-        f"{len(several):,} sequences with two places or more. Their limits say more about the estimator than the person."
+        f"{len(several):,} sequences with two places or more. Their limits say more about the estimator than about "
+        "the person."
     )
 
 # %% [markdown]
@@ -182,5 +195,5 @@ if n_disordered := np.count_nonzero(several["s_real"] > several["s_unc"]):
 # - A limit belongs to a sequence, not to a person. Quote it with its kind of sequence and its resolution.
 # - The limit is an estimate of a bound. At the lengths that people's records have, it can lie well above the best
 #   accuracy, and it can lie below it.
-# - It describes the whole sequence, while accuracy is scored on the last fifth. That is the opening for the
-#   [pattern-matching metrics](06_metrics.ipynb).
+# - It describes the whole sequence, while accuracy is scored on the last fifth. The
+#   [pattern-matching metrics](06_metrics.ipynb) compare that last fifth with the rest.

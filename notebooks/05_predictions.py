@@ -11,9 +11,9 @@
 # %% [markdown]
 # # Predicting the next place
 #
-# The [last chapter](04_entropy.ipynb) gave every sequence a limit that no predictor should pass. This one trains real
-# predictors and asks three things. How well do they do? Do they respect the limit? And what are they really getting
-# right: where people go, or only that they have not gone anywhere yet?
+# The [previous chapter](04_entropy.ipynb) gave every sequence a limit that no predictor should exceed. This one trains
+# the predictors of {cite:t}`smolak2022` and asks three things. How well do they do? Do they respect the limit? And what
+# are they really getting right: where people go, or only that they have not gone anywhere yet?
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -33,35 +33,36 @@ budgets = budget(settings.preset, settings.forest_trees, settings.gru_units)
 # %% [markdown]
 # ## The task
 #
-# Each person is a problem of their own. Gaps are removed, and a window of ten symbols slides along what is left; the
+# Each person is a problem of their own. Gaps are closed, and a window of ten symbols slides along what is left; the
 # symbol after each window is its target. The first 80% of the windows train a predictor, which is then frozen. It
 # guesses each of the remaining $T$ targets one step ahead, from the true past:
 #
 # $$
-# \text{accuracy} = \frac{1}{T} \sum_{t \in \text{test}} \mathbf{1}\left[\hat x_t = x_t\right]
+# \text{accuracy} = \frac{1}{T} \sum_{t \in \text{test}} \mathbf{1}\left[\hat x_t = x_t\right] .
 # $$ (accuracy)
 #
-# No target is left out, so a first visit to a place is a miss for everyone. A sequence of under 30 symbols gets no
-# score.
+# No target is left out, so a first visit to a place is a miss for every predictor. A sequence of under 30 symbols gets
+# no score.
 
 # %% tags=["hide-input"]
 study.figure(
     plots.windows("HHWWCWHHGHHWWCWHHHWWWGHHWWCWHH"),
     "A made-up sequence of 30 symbols gives 20 windows: 16 to train on and 4 to test. The paper's Figure 2.",
     "A row of letters, and under it windows of ten letters and a target, each shifted one step to the right.",
-    simulated=True,
+    simulated=False,
 )
 
 # %% [markdown]
 # ## The predictors
 #
 # **toploc** always names the commonest place of the training sequence {cite:p}`cuttone2018`. **stay** repeats the last
-# symbol. The paper has no such baseline, yet on time bins it is the one to beat.
+# symbol. Smolak et al. do not have this second baseline, yet on time bins it is the one to beat.
 #
-# A **Markov chain** of order $k$, from 1 to 6, counts in the training sequence what followed the last $k$ places:
+# A **Markov chain** of order $k$, from 1 to 6, names the place that most often followed the last $k$ places. With $C$ a
+# count in the training sequence,
 #
 # $$
-# \hat P(x_t = x \mid x_{t-k}, \dots, x_{t-1}) = \frac{C(x_{t-k}, \dots, x_{t-1}, x)}{\sum_y C(x_{t-k}, \dots, x_{t-1}, y)}
+# \hat P(x_t = x \mid x_{t-k}, \dots, x_{t-1}) = \frac{C(x_{t-k}, \dots, x_{t-1}, x)}{\sum_y C(x_{t-k}, \dots, x_{t-1}, y)} .
 # $$ (markov-chain)
 #
 # If it has never met that context, it drops the oldest place and tries again. Shorter contexts also settle ties.
@@ -78,24 +79,29 @@ study.figure(
     "Five boxes joined by arrows: window, embedding, GRU, dropout and a dense softmax layer.",
     simulated=False,
 )
-for name, words in budgets.describe().items():
-    if name in settings.predictors:
-        study.say(f"In this run, under the {settings.preset} preset, {name} has {words}.")
+titles = {"forest": "The forest", "gru": "The GRU"}
+if sizes := [
+    f"{titles[name]} has {words}." for name, words in budgets.describe().items() if name in settings.predictors
+]:
+    study.say(" ".join([f"This run uses the {settings.preset} preset.", *sizes]))
 
 # %% [markdown]
-# The `paper` preset follows {cite:t}`smolak2022`. It chooses among 500 to 2,000 trees, and among 25 networks with layers
+# The `paper` preset is the published protocol. It chooses among 500 to 2,000 trees, and among 25 networks with layers
 # of 128 to 2,048 units, by five folds of the training windows. Each network trains on from one fold to the next, so it
 # has already seen most of its validation data. That flatters the validation, but never touches the test.
 #
-# The search is dear. On one core of an AMD EPYC, a real sequence of just 60 symbols took 3 s for the forest, and 153 s
-# and 4.2 GB for the networks. Of that, 63 s went on training steps, which grow in proportion to the length. By
+# The search is costly. On one core of an AMD EPYC, a real sequence of just 60 symbols took 3 s for the forest, and 153
+# s and 4.2 GB for the networks. Of that time, 63 s went on training steps, which grow in proportion to the length. By
 # extrapolation, two months of hourly bins need about half an hour a person, and nine configurations of 40 such people
 # about a week of processor time. The `quick` preset fixes one small size for each in advance.
 #
 # To add a predictor, say how it answers and put it in the list below. It is shown the past one symbol at a time, so it
-# cannot see the future by mistake, and it appears in every table of this chapter.
+# cannot see the future by mistake, and it appears in every table of this chapter. The [recipes](../book/recipes.md)
+# have a fuller example.
 #
 # ```python
+# import nextplace as nxp
+#
 # class TwoBack(nxp.Predictor):
 #     def predict(self, past):
 #         return past.places[-2]
@@ -125,7 +131,8 @@ synthetic, mobility = (
 # %% [markdown]
 # ## Synthetic sequences
 #
-# Brackets hold 95% bootstrap intervals over sequences.
+# The [synthetic families](03_sequences.ipynb) come first. In every table, `markov1` to `markov6` are the chains of each
+# order, and brackets hold 95% bootstrap intervals over sequences.
 
 # %% tags=["hide-input"]
 synthetic_means = comparison.means(synthetic, **bootstrap)
@@ -144,7 +151,7 @@ study.table(
 study.figure(
     plots.against_limit(synthetic[synthetic["predictor"] == leader]),
     f"Accuracy of {leader} against the Fano limit, a point for each synthetic sequence. Points above the dashed line "
-    "pass the limit. The paper's Figure 5.",
+    "exceed the limit. Each panel has its own scale. The paper's Figure 5.",
     "A scatter plot of accuracy against the limit for each family, with the diagonal dashed.",
     simulated=True,
 )
@@ -152,16 +159,16 @@ study.figure(
 # %% tags=["remove-input"]
 worst = shown[shown["predictor"] == leader].sort_values("above").iloc[-1]
 study.say(
-    f"Of these simulated families, “{worst['configuration']}” is where {leader} most often passes the limit: on "
+    f"Of these simulated families, “{worst['configuration']}” is where {leader} most often exceeds the limit: on "
     f"{quoted(worst, 'above', '.0%')} of the sequences."
     if worst["above"]
-    else f"On these simulated sequences {leader} never passes the limit."
+    else f"On these simulated sequences {leader} never exceeds the limit."
 )
 
 # %% [markdown]
-# A true limit can be passed in two ways. A short test may be lucky, and the entropy behind the limit is an estimate,
-# made from the whole sequence while accuracy is measured on its end. The [chapter on the ceiling](14_ceiling.ipynb)
-# tells the two apart.
+# An accuracy above the limit does not contradict Fano's inequality. A short test may be lucky. The end of a sequence
+# may be easier than the whole, which the limit describes. And the entropy behind the limit is only an estimate, whose
+# error the [chapter on the ceiling](14_ceiling.ipynb) measures.
 #
 # ## Mobility sequences
 
@@ -195,9 +202,8 @@ study.table(
 ranked = shown[shown["predictor"].isin(names)].sort_values("accuracy", ascending=False, kind="stable")
 wins = ranked.drop_duplicates("configuration")["predictor"].value_counts()
 study.say(
-    "The paper found the forest best, with the GRU close behind. Here the highest mean belongs to "
-    + ", ".join(f"{name} in {count}" for name, count in wins.items())
-    + f" of the {wins.sum()} configurations."
+    "The paper found the forest best, with the GRU close behind. Here, the number of configurations in which each "
+    "predictor has the highest mean is: " + "; ".join(f"{name}, {count}" for name, count in wins.items()) + "."
 )
 
 # %% tags=["hide-input"]
@@ -208,23 +214,24 @@ study.table(
 own = mobility[mobility["predictor"] == leader]
 study.figure(
     plots.against_limit(own),
-    f"Accuracy of {leader} against the Fano limit, a point for each person.",
+    f"Accuracy of {leader} against the Fano limit, a point for each person. Each panel has its own scale.",
     "A scatter plot of accuracy against the limit for each configuration, with the diagonal dashed.",
 )
-study.say(f"In all, {leader} passes the limit on {own['above'].sum():,.0f} of {len(own):,} mobility sequences.")
+study.say(f"In all, {leader} exceeds the limit on {own['above'].sum():,.0f} of {len(own):,} mobility sequences.")
 
 # %% [markdown]
 # ## Drawing a place, or naming the likeliest
 #
 # The paper's chains and network *draw* their answer at random from the predicted probabilities, while its forest names
-# the likeliest place. That is no even contest. If the probabilities $p_x$ are right, the two rules score
+# the likeliest place. That is not an even contest. If the probabilities $p_x$ are right, drawing scores the left side
+# and naming the right side of
 #
 # $$
 # \sum_x p_x^2 \;\le\; \max_x p_x ,
 # $$ (drawn)
 #
-# so on odds of 60 to 40 drawing scores 0.52 where 0.60 was to be had. Everything above names the likeliest place. Here
-# the same trained models draw instead.
+# so on odds of 60 to 40 drawing scores 0.52 and naming 0.60. Every result above names the likeliest place. Here the
+# same trained models draw instead.
 
 # %% tags=["hide-input"]
 pairs = [(plain, drawn) for drawn, plain in DRAWN.items() if plain in names]
@@ -241,7 +248,7 @@ with study.optional():
         ahead = table[["markov1_drawn", "markov1"]].lt(table["forest"], axis="index").sum()
         study.say(
             f"The forest beats a first-order chain that draws in {ahead['markov1_drawn']} of the {len(table)} "
-            f"configurations, and one that names the likeliest place in {ahead['markov1']}."
+            f"configurations. It beats the same chain naming the likeliest place in {ahead['markov1']} of them."
         )
 
 # %% [markdown]
@@ -284,7 +291,7 @@ study.figure(
 )
 study.table(
     wide(moves[moves["predictor"].isin(main)], "predictor", "configuration", "return"),
-    "Accuracy on returns alone, among the people who make one.",
+    "Accuracy on returns alone, among the people whose test targets include one.",
 )
 
 # %% tags=["remove-input"]
@@ -297,8 +304,8 @@ if stillest["share_stay"] > 0:
         + ("." if pd.isna(stillest["return"]) else f", against {quoted(stillest, 'return', '.0%')} of the returns.")
     )
 study.say(
-    f"New places, which nobody can name, are at most {newest['share_new']:.0%} of the targets, in "
-    f"“{newest['configuration']}”."
+    f"New places, which no predictor can name, are commonest in “{newest['configuration']}”, at "
+    f"{newest['share_new']:.0%} of the targets."
 )
 
 # %% [markdown]
@@ -308,4 +315,5 @@ study.say(
 #   single journey was foreseen.
 # - Compare predictors under one rule. A model that draws its answer loses accuracy by {eq}`drawn`, however good it is.
 # - The Fano limit is an estimate for a whole sequence, and accuracy is a count on its last fifth. Nothing makes one
-#   bound the other for a given person, which is why the [next chapter](06_metrics.ipynb) measures the split itself.
+#   bound the other for a given person, which is why the [next chapter](06_metrics.ipynb) compares the test with the
+#   training sequence.

@@ -11,9 +11,9 @@
 # %% [markdown]
 # # How much of the future repeats the past?
 #
-# A predictor can only repeat what it has been taught. So {cite:t}`smolak2022` propose to explain its accuracy by how much
-# of the test sequence can be found in the training sequence, and borrow the means from biologists who compare genes.
-# Their five metrics differ in what counts as found.
+# A predictor can only repeat what it has been taught. So {cite:t}`smolak2022` propose to explain its accuracy by how
+# much of the test sequence can be found in the training sequence, and borrow the tools from biologists who compare
+# genes. Their five metrics differ in what counts as found.
 
 # %% tags=["hide-input"]
 import nextplace as nxp
@@ -29,8 +29,8 @@ bootstrap = {"resamples": study.settings.resamples, "seed": study.settings.seed}
 # %% [markdown]
 # ## Four ways to match
 #
-# Each metric finds a count $k$ of matched symbols. A predictor learns transitions, and $k$ symbols hold $k - 1$ of them,
-# so for a test sequence of $m$ symbols the metric is
+# Each metric finds a count $k$ of matched symbols. A predictor learns transitions, and $k$ symbols hold $k - 1$ of
+# them, so for a test sequence of $m$ symbols the metric is
 #
 # $$
 # \frac{\max(k - 1,\, 0)}{m - 1},
@@ -51,10 +51,10 @@ bootstrap = {"resamples": study.settings.resamples, "seed": study.settings.seed}
 #
 # $$
 # H_{ij} = \max\Bigl( H_{i-1,\,j-1} \pm 1,\;\; \max_{l<j} H_{il} - 1,\;\; \max_{l<i} H_{lj} - 1 \Bigr),
-# \qquad H_{i0} = H_{0j} = 0,
 # $$ (alignment)
 #
-# and $k$ is the largest score in the last row or the last column. Here is the paper's own example.
+# starting from $H_{i0} = H_{0j} = 0$. Then $k$ is the largest score in the last row or the last column. Here is the
+# paper's own example.
 
 # %%
 train, test = "ABCDABCCD", "ABADABAD"
@@ -63,14 +63,15 @@ example = nxp.repeatability(train, test)
 # %% tags=["hide-input"]
 study.figure(
     plots.score_matrices(train, test),
-    "The paper's Figure 4, with GA added. In the first three panels a cell holds the longest common subsequence so far, "
-    "and in the last the alignment's score. Blue rings are matches, and red rings are mismatches that GA pays for.",
+    "The paper's Figure 4, with GA added. In the first three panels a cell holds the longest common subsequence so "
+    "far, and in the last the alignment's score. Rings are matches, and squares are mismatches that GA pays for.",
     "Four score matrices with a path through each: a short diagonal, a staircase, a broken diagonal and an alignment.",
     simulated=False,
 )
 study.say(
-    f"One pair of sequences is {example.dr:.0%} repeatable by DR, {example.esr:.0%} by ESR and {example.sr:.0%} by SR. "
-    "That order always holds, since a substring lies at one shift and the matches at one shift are a subsequence."
+    f"This one pair of sequences is {example.dr:.0%} repeatable by DR, {example.esr:.0%} by ESR and {example.sr:.0%} "
+    "by SR. That order always holds, since a substring lies at one shift and the matches at one shift are a "
+    "subsequence."
 )
 
 # %% [markdown]
@@ -105,8 +106,8 @@ study.figure(
 # - **Symbols are scored, and then one is subtracted.** The paper speaks of scoring matched transitions, while its
 #   authors' library, HuMobi, aligns symbols. We align symbols too. Unlike that library we subtract 1 in GA and in each
 #   round of IGA, as {eq}`repeatability` does for the others, so that no metric can exceed 1.
-# - **Ties are settled by a rule.** Several alignments often share the best score. They leave different symbols over, and
-#   so give different values of IGA. Ours ends at the best cell that uses the most test symbols, and then the most
+# - **Ties are settled by a rule.** Several alignments often share the best score. They leave different symbols over,
+#   and so give different values of IGA. Ours ends at the best cell that uses the most test symbols, and then the most
 #   training symbols. Tracing back, it prefers to pair two symbols, then the shortest skip of training symbols, then the
 #   shortest skip of test symbols.
 # - **A next-place sequence has a stationarity of 0**, by the definition below. The paper gives it as 1.
@@ -120,8 +121,9 @@ study.figure(
 # \text{stationarity} = \frac{r}{n}, \qquad \text{NStationarity} = \frac{r}{n - 1}, \qquad \text{regularity} = \frac{n}{N} .
 # $$ (stationarity)
 #
-# NStationarity, the paper's variant, is the accuracy of guessing that the person stays put. Regularity here is the mean
-# number of symbols for a place; it is not the [regularity of the week](11_regularity.ipynb) of {cite:t}`song2010`.
+# NStationarity, the paper's normalised variant, is the accuracy of guessing that the person stays put. Regularity here
+# is the mean number of symbols for a place; it is not the [regularity of the week](11_regularity.ipynb) of
+# {cite:t}`song2010`.
 #
 # ## Synthetic sequences
 #
@@ -133,7 +135,7 @@ study.save("metrics", metrics, csv=True)
 
 # %% tags=["hide-input"]
 matching, rivals = ["dr", "esr", "sr", "ga", "iga"], ["stationarity", "nstationarity", "regularity"]
-spread = "Dots are medians; bars span half of the sequences, and lines nine in ten."
+spread = "Dots are medians; bars span the middle half of the sequences, and lines nine in ten."
 scored = metrics.dropna(subset="dr")
 synthetic, mobility = (scored[scored["source"] == source] for source in ("synthetic", "mobility"))
 names = [plots.NAMES[metric] for metric in matching + rivals]
@@ -148,12 +150,14 @@ study.figure(
 chance = synthetic_means.loc["random"]
 study.say(
     f"Simulated random sequences have no pattern at all, and still score {quoted(chance, 'SR')} by SR, "
-    f"{quoted(chance, 'ESR')} by ESR and {quoted(chance, 'DR')} by DR on average. The training sequence is four times as "
-    "long as the test sequence, and the more freely a metric may pick from it, the more it finds by chance."
+    f"{quoted(chance, 'ESR')} by ESR and {quoted(chance, 'DR')} by DR on average. The training sequence is about four "
+    "times as long as the test sequence, and the more freely a metric may pick from it, the more it finds by chance."
 )
 
 # %% [markdown]
 # ## Mobility sequences
+#
+# The same metrics on the study's people. A metric can only explain who is hard to predict if it differs between them.
 
 # %% tags=["hide-input"]
 study.require(len(mobility), f"No mobility sequence has the {MIN_LENGTH} symbols that a split needs.")
@@ -174,9 +178,9 @@ study.table(means.drop(columns=means.filter(like="NStat").columns), "Mean metric
 # %% tags=["remove-input"]
 gain = mobility["iga"] - mobility["ga"]
 study.say(
-    f"Of {(metrics['source'] == 'mobility').sum():,} mobility sequences, {len(mobility):,} have the {MIN_LENGTH} symbols "
-    f"that a split needs. The later rounds of IGA add something for {(gain > 0).mean():.0%} of these, and {gain.mean():.3f} "
-    f"on average. SR is above 0.9 for {(mobility['sr'] > 0.9).mean():.0%} of them, and DR for "
+    f"Of {(metrics['source'] == 'mobility').sum():,} mobility sequences, {len(mobility):,} have the {MIN_LENGTH} "
+    f"symbols that a split needs. IGA exceeds GA for {(gain > 0).mean():.0%} of these, and the mean difference is "
+    f"{gain.mean():.3f}. SR is above 0.9 for {(mobility['sr'] > 0.9).mean():.0%} of them, and DR for "
     f"{(mobility['dr'] > 0.9).mean():.0%}."
 )
 
@@ -185,6 +189,6 @@ study.say(
 #
 # - The metrics are not on one scale, and none is an accuracy. Each has its own level of chance, which depends on the
 #   number of places and on the lengths.
-# - A metric that gives nearly everyone the same value cannot say who is hard to predict. Look at the spread.
+# - A high value need not be an informative one. Look at the spread between people.
 # - They need no training, but they do need the test sequence. [The next chapter](07_regression.ipynb) asks how much of
 #   the accuracy they explain.

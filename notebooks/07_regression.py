@@ -35,8 +35,8 @@ predictors = study.settings.predictors
 # ## The response
 #
 # The accuracy to be explained is the random forest's, since the forest was the paper's best predictor. Each sequence
-# gives one point. A sequence with a single place stays out: its accuracy and all its metrics are 1, which would
-# flatter every fit.
+# gives one point. A sequence with a single place stays out: its accuracy and its five pattern metrics are all 1, which
+# would flatter every fit.
 
 # %%
 response = "forest" if "forest" in predictors else predictors[-1]
@@ -54,14 +54,14 @@ study.say(
         if len(n_people)
         else "No mobility sequence can take part"
     )
-    + f"; one with fewer than {MIN_PEOPLE} gets no figure, and shows a dash."
+    + f"; a configuration with fewer than {MIN_PEOPLE} shows a dash."
 )
 
 # %% [markdown]
 # ## Method
 #
 # Spearman's correlation asks only whether a metric puts people in the right order. The coefficient of determination
-# asks more: how much of the variance in accuracy $y$ is left when it is predicted from the metric $x$?
+# asks more: what share of the variance in accuracy $y$ is explained by predicting it from the metric $x$?
 #
 # $$
 # R^2 = 1 - \frac{\sum_i (y_i - \hat y_i)^2}{\sum_i (y_i - \bar y)^2}
@@ -69,8 +69,8 @@ study.say(
 #
 # Each $\hat y_i$ comes from a fit that did not see person $i$. People are dealt into five folds, each fold is predicted
 # from the other four, the predictions are pooled, and {eq}`r-squared` is averaged over 20 such deals. A metric that
-# knows nothing therefore scores a little below zero. Each configuration is fitted alone, by least squares, in the
-# forms that the paper found:
+# knows nothing therefore scores a little below zero. Each configuration is fitted alone, by least squares, in these
+# forms. They are the paper's, except for the line for the limit and the $1/n$ that keeps the logarithm finite.
 #
 # | Metric | Form |
 # |---|---|
@@ -78,11 +78,14 @@ study.say(
 # | GA, IGA, the Fano limit | $a + bx$ |
 # | stationarity, regularity | $a + b \log(x + 1/n)$, for a sequence of $n$ symbols |
 #
-# Predictions are clipped to $[0, 1]$, where an accuracy lies. A model with a second metric has its $R^2$ adjusted for
-# the number of terms. Brackets hold 95% bootstrap intervals, from resampling people together with their out-of-fold
-# errors. Read them first: with a few dozen people they are often wider than the gaps between the metrics.
+# Predictions are clipped to $[0, 1]$, where an accuracy lies. A model such as "ESR + NStationarity" adds a second term,
+# and its $R^2$ is adjusted for the number of terms. Brackets hold 95% bootstrap intervals, from resampling people
+# together with their out-of-fold errors. Read them first: with a few dozen people they are often wider than the
+# differences between the metrics.
 #
 # ## Synthetic sequences
+#
+# Here each family is a configuration, and each sequence stands for a person.
 
 # %%
 synthetic_rho = explanation.correlations(synthetic, response, **bootstrap)
@@ -92,7 +95,7 @@ synthetic_r2 = explanation.explained(synthetic, response, SINGLE_MODELS + JOINT_
 study.summary("correlation_synthetic", synthetic_rho)
 study.summary("explained_synthetic", synthetic_r2)
 study.table(
-    wide(synthetic_rho, "model", "configuration", "rho"),
+    wide(synthetic_rho, "model", "configuration", "rho").rename_axis("metric"),
     "Spearman's correlation of each metric with accuracy, on synthetic sequences. The paper's Table 5.",
     simulated=True,
 )
@@ -115,11 +118,13 @@ if leaders:
 # %% [markdown]
 # ## Mobility sequences
 #
-# A next-place sequence never repeats a symbol, so its stationarity is 0 for everyone and has no correlation. (The paper
-# says that it is 1; either way it is constant.)
+# In a next-place sequence no symbol repeats the one before. Its stationarity is then the same for everyone, so it has
+# no correlation and adds nothing to a model.
+
+# %% tags=["remove-input"]
+study.require(n_people.max() >= MIN_PEOPLE, f"A regression needs {MIN_PEOPLE} people with an accuracy and two places.")
 
 # %%
-study.require(n_people.max() >= MIN_PEOPLE, f"A regression needs {MIN_PEOPLE} people with an accuracy and two places.")
 rho = explanation.correlations(mobility, response, **bootstrap)
 r2 = explanation.explained(mobility, response, SINGLE_MODELS + JOINT_MODELS, **bootstrap)
 mean_r2 = explanation.mean_explained(mobility, response, SINGLE_MODELS + JOINT_MODELS, kind_of_sequence, **bootstrap)
@@ -129,7 +134,7 @@ study.summary("correlation", rho)
 study.summary("explained", r2)
 study.summary("explained_by_kind", mean_r2)
 study.table(
-    wide(rho, "model", "configuration", "rho"),
+    wide(rho, "model", "configuration", "rho").rename_axis("metric"),
     "Spearman's correlation of each metric with accuracy, on mobility sequences. The paper's Table 6.",
 )
 study.table(
@@ -138,7 +143,8 @@ study.table(
 single_r2 = mean_r2[mean_r2["model"].isin(singles)]
 study.figure(
     plots.explained_by_kind(single_r2),
-    "R² of each single metric, averaged over the configurations of each kind, with 95% intervals.",
+    "R² of each single metric, averaged over the configurations of each kind, with 95% intervals. An arrowhead marks "
+    "a value below the scale.",
     "A dot and an interval for each metric's R², in a panel for each kind of sequence.",
 )
 
@@ -146,7 +152,7 @@ study.figure(
 for kind, rows in single_r2.dropna(subset="r2").groupby("kind", sort=False):
     rows = rows.set_index("model")
     best = rows["r2"].idxmax()
-    sentence = f"For {kind}, {best} explains the most: R² = {quoted(rows.loc[best], 'r2')}."
+    sentence = f"For “{kind}”, the single metric that explains the most is {best}: R² = {quoted(rows.loc[best], 'r2')}."
     if best != "Fano limit" and "Fano limit" in rows.index:
         apart = rows.loc["Fano limit", "r2_high"] < rows.loc[best, "r2_low"]
         sentence += f" The Fano limit reaches {quoted(rows.loc['Fano limit'], 'r2')}, and the two intervals "
@@ -154,15 +160,16 @@ for kind, rows in single_r2.dropna(subset="r2").groupby("kind", sort=False):
     study.say(sentence)
 
 # %% [markdown]
-# The paper singles out ESR for next places and IGA for time bins. The points behind their figures show whether a good
-# $R^2$ is a trend through the whole population or the work of a few people at one end.
+# The paper singles out ESR for next places, with an $R^2$ of up to 0.61, and IGA for time bins, with up to 0.90. The
+# scatter plots show whether an $R^2$ is a trend through the whole population or the work of a few people at one end.
 
 # %% tags=["hide-input"]
 for metric, source in [("esr", " The paper's Figure 6."), ("iga", "")]:
     name = Model(metric).name
     study.figure(
         plots.metric_against_accuracy(mobility, metric, response),
-        f"Accuracy against {name}, a point for each person. The dashed curve is the fit to everyone.{source}",
+        f"Accuracy against {name}, a point for each person. The dashed curve is the fit to everyone. Each row has its "
+        f"own scales.{source}",
         f"Scatter plots of accuracy against {name}, one for each configuration, each with a fitted curve.",
     )
 
@@ -180,10 +187,16 @@ sensitivity = pd.concat(
 )
 study.summary("explained_by_predictor", sensitivity)
 for kind, rows in sensitivity.groupby("kind", sort=False):
-    study.table(wide(rows, "predictor", "model", "r2"), f"Mean R² of each predictor's accuracy: {kind}.")
+    study.table(
+        wide(rows, "predictor", "model", "r2"),
+        f"Out-of-fold R² of each predictor's accuracy, averaged over the “{kind}” configurations.",
+    )
     ranked = rows.dropna(subset="r2").sort_values("r2", ascending=False).drop_duplicates("predictor")
     if len(wins := ranked["model"].value_counts()):
-        study.say(f"For {kind}, {wins.index[0]} leads these four for {wins.iloc[0]} of the {wins.sum()} predictors.")
+        study.say(
+            f"For “{kind}”, the best of these four is {wins.index[0]} for {wins.iloc[0]} of the {wins.sum()} "
+            "predictors."
+        )
 
 # %% [markdown]
 # ## What explains the limit?
@@ -204,7 +217,10 @@ study.table(
     wide(limit_r2, "model", "kind", "r2"),
     "Out-of-fold R² of the Fano limit, averaged over the configurations of each kind. The paper's Table 9.",
 )
-study.table(wide(limit_rho, "model", "configuration", "rho"), "Spearman's correlation of each metric with the limit.")
+study.table(
+    wide(limit_rho, "model", "configuration", "rho").rename_axis("metric"),
+    "Spearman's correlation of each metric with the limit.",
+)
 
 # %% tags=["remove-input"]
 pair = Model("regularity", "stationarity").name
@@ -213,16 +229,15 @@ of_limit, of_accuracy = (
 )
 for kind in of_limit.index.intersection(of_accuracy.index):
     study.say(
-        f"For {kind}, regularity and stationarity together reach R² = {quoted(of_limit.loc[kind], 'r2')} for the "
+        f"For “{kind}”, regularity and stationarity together reach R² = {quoted(of_limit.loc[kind], 'r2')} for the "
         f"limit and {quoted(of_accuracy.loc[kind], 'r2')} for accuracy."
     )
 
 # %% [markdown]
 # ## Take-aways
 #
-# - The pattern metrics look at the test sequence, and the limit does not single it out. Part of their advantage is
-#   just that: they describe the same stretch of time as the accuracy does. They explain a score; they do not forecast
-#   one for data that has yet to be collected.
+# - The pattern metrics start with an advantage: they describe the test sequence, as the accuracy does, while the limit
+#   describes the whole. They explain a score; they do not forecast one for data that has yet to be collected.
 # - An $R^2$ depends on how much people differ. Where nearly everyone scores alike, as at a coarse resolution, little
 #   variance is left to explain and one person can move the figure a long way.
 # - Compare metrics by their intervals, and in more than one configuration.

@@ -44,11 +44,13 @@ study.require(study.kind != "symbols", "These symbols have no times, so they hav
 #
 # A *record* is a person, a time and a place. Records that already name a tower or a venue are used as they are, with no
 # search for stays. GPS fixes and visits become one record for each hour in which the person's place is known; the
-# setting `thin_to_q` then hides hours in bursts, to show what a phone company would have seen of the same people. The
-# built-in data is the simulated population again, enlarged and followed for three months, as in the paper. Its people
-# call in bursts and seldom at night, and each call is placed at the nearest tower.
+# setting `thin_to_q` can then hide hours in bursts, to show what a phone company would have seen of the same people.
+#
+# The built-in data is the simulated population again, enlarged and followed for three months, as in the paper. Its
+# people call in bursts and seldom at night, and each call is placed at the nearest tower. They are made to resemble the
+# paper's people, so where they agree with the paper, that is no replication.
 
-# %%
+# %% tags=["hide-input"]
 from_stays = not study.simulated and study.kind != "records"
 if study.simulated:
     calls = simulate_calls(8 * settings.simulated_people, days=91, seed=settings.seed)
@@ -79,10 +81,10 @@ study.say(f"This part uses {len(records):,} records. They are {source}.", termin
 # %% [markdown]
 # ## Who has enough records
 #
-# The paper keeps people who visit more than two places, make at least half a call an hour, and have a share $q$ of
-# empty hours, as in {eq}`incompleteness`, below 0.8. Six check-ins in one afternoon would pass those tests, so we also
-# ask for 14 days and for 100 hours that have a record. Hourly whereabouts have no calling rate, and are spared that
-# test.
+# The paper keeps people who visit more than two places, make at least 0.5 calls an hour, and have a share $q$ of empty
+# hours, as in {eq}`incompleteness`, below 0.8. A dozen check-ins on one busy day could pass those tests, so we also ask
+# for 14 days and for 100 hours that have a record. Hourly whereabouts have no calling rate, so that test is skipped for
+# them.
 
 # %%
 people, criteria = selection(records, min_rate=0 if from_stays else 0.5)
@@ -95,8 +97,8 @@ study.save("call_hours", nxp.bin_sequences(kept_records, "1h", days=active_days(
 # %% tags=["hide-input"]
 study.summary("song_criteria", criteria.assign(people=len(people)))
 study.table(
-    criteria.set_axis(["people who pass", "people left"], axis=1),
-    f"The selection among {len(people):,} people. Those left have passed this criterion and all above it.",
+    criteria.set_axis(["people who pass it", "people remaining"], axis=1),
+    f"The selection among {len(people):,} people. Those remaining have passed this criterion and all above it.",
 )
 if len(kept) == 0:
     verdict = f"Nobody among the {len(people):,} meets the criteria."
@@ -132,8 +134,8 @@ whose = " A map identifies its owner, so these are simulated people and not this
 study.figure(
     plots.maps_and_networks(examples, towers[["lat", "lon"]].dropna().drop_duplicates()),
     "The paper's Figures 1A and 1B. Above, the places visited, the moves between them and the cells. Below, the same "
-    "moves as a network: a node's area is the place's share of the records, and a link's width its number of moves. The "
-    f"six commonest places are coloured.{whose}",
+    "moves as a network: a node's area is the place's share of the records, and a link's width its number of moves. "
+    f"The six commonest places are coloured.{whose}",
     "Maps of Voronoi cells crossed by a person's moves, above networks in which a few large nodes hold most links.",
     simulated=stand_in or study.simulated,
 )
@@ -154,8 +156,8 @@ study.figure(
 # B = \frac{\sigma_\tau - \bar\tau}{\sigma_\tau + \bar\tau},
 # $$ (burstiness)
 #
-# which is $-1$ for a metronome, 0 for a steady random rate, and approaches 1 when records come in bursts. Bursts waste
-# records: ten calls in one hour reveal one hour.
+# which is $-1$ for a metronome, 0 for a steady random rate, and approaches 1 when records come in bursts. Pooling
+# people who call at different rates also raises it. Bursts waste records: ten calls in one hour reveal one hour.
 
 # %%
 waits_h = inter_event_hours(records)
@@ -169,7 +171,7 @@ study.figure(
 )
 q = interval(people["q"], np.median, settings.resamples, settings.seed)
 facts = {"people": len(people), "kept": len(kept), "records": len(records), **q.columns("median_q")}
-study.say(f"The median person has no record in {q.estimate:.0%} of hours. In the paper, P(q) peaked near 70%.")
+study.say(f"The median person has no record in {q.estimate:.0%} of hours. In the paper, q peaked near 70%.")
 if waits_h.any():
     facts["burstiness"] = (waits_h.std() - waits_h.mean()) / (waits_h.std() + waits_h.mean())
     study.say(
@@ -184,5 +186,5 @@ study.summary("song_records", pd.DataFrame([facts]))
 #
 # - The criteria choose the people who use their phones most. The paper's 45,000 were drawn from ten million customers,
 #   and whether the rest move in the same way cannot be seen in their records.
-# - The empty hours are not a random sample of the day. A correction for them has to be tested on gaps that come in
-#   bursts and favour the night, which the [next chapter](09_gaps.ipynb) does.
+# - The hours without a call are not a random sample of the day. A correction for them has to be tested on gaps that
+#   come in bursts and favour the night, which the [next chapter](09_gaps.ipynb) does.

@@ -12,14 +12,15 @@
 # # Entropy across gaps
 #
 # The [Lempel-Ziv estimator](04_entropy.ipynb) reads a sequence from end to end, and call records leave most of it
-# blank. What entropy would the sequence have had if every hour were known? The obvious answers are all wrong:
+# blank. What entropy would the sequence have had if every hour were known? Each obvious answer has a bias:
 #
 # - **Drop the gaps**, and a night at home shrinks to a symbol or two. Moves come more often, so the entropy is too
 #   high.
 # - **Treat a gap as a symbol**, and the estimator measures the randomness of the calls as well as that of the moves.
 # - **Carry the last place forward**, and every trip that fell inside a gap is erased, so the entropy is too low.
 #
-# This chapter describes the paper's correction and ours, and then tests all five where the answer is known.
+# This chapter describes the correction of {cite:t}`song2010` and ours, and then tests all five where the answer is
+# known.
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -43,8 +44,8 @@ rng = np.random.default_rng(settings.seed)
 # %% [markdown]
 # ## The paper's extrapolation
 #
-# Hidden hours cannot be recovered, but more can be hidden. {cite:t}`song2010` watched the entropy change as $q$ grew,
-# and followed the trend back to $q = 0$. We did not have the supplement that gives their details, so this is a
+# Hidden hours cannot be recovered, but more can be hidden. The paper watched the entropy change as the share $q$ of
+# gaps grew, and followed the trend back to $q = 0$. We did not have the supplement that gives the details, so this is a
 # reconstruction. Hide further hours at random, in steps of 0.05 up to $q = 0.9$. At each step close the gaps and
 # compute
 #
@@ -52,8 +53,8 @@ rng = np.random.default_rng(settings.seed)
 # \sigma(q) = \log_2 \frac{S(q)}{S^\text{unc}(q)}, \qquad \hat S = 2^{\hat\sigma(0)}\, S^\text{unc},
 # $$ (gap-extrapolation)
 #
-# where $\hat\sigma(0)$ comes from a straight line through the steps. The lever is long: at $q = 0.7$ the line is fitted
-# over a span of 0.2, and then extended by 0.7.
+# where $\hat\sigma(0)$ comes from a straight line through the steps. That is a long way to extrapolate: at $q = 0.7$
+# the line is fitted over a span of 0.2, and then extended by 0.7.
 #
 # ## Multiple imputation
 #
@@ -70,39 +71,42 @@ rng = np.random.default_rng(settings.seed)
 # \frac{P(\text{leave})}{P(\text{stay})} = \lambda_{\text{place},\,\text{age}} \cdot \varphi_\text{phase} \cdot c_t .
 # $$ (gap-odds)
 #
-# Here *age* is how long the visit has lasted, so a night and a lunch can each have their own length. The *phase* is the
-# position within a period, usually the day, and is used only if the known hours show one. Where a move leads depends on
-# its origin and on the phase. Rare places borrow from common ones, to a degree chosen by leave-one-out likelihood. A
-# Gibbs sampler redraws each gap whole, given its two ends and the counts of all the other hours, and so learns the
-# model and the completion together. A sequence that seldom stays put and shows a longer memory gets a Markov chain of
-# order up to four instead, and one that follows a strict timetable is filled by phase.
+# - $\lambda$ depends on the place and on the *age* of the visit, so a night and a lunch can each have their own length.
+# - $\varphi$ depends on the *phase*, the position within a period, usually the day. It is used only if the known hours
+#   show a period.
+# - $c_t \le 1$ takes an unusually long silence to be partly rest. It matters most for someone who stays much more
+#   firmly at their commonest places than elsewhere.
 #
-# The known hours say little about a round trip that fits inside a gap, so two assumptions decide how many there are.
-# The sampler starts from a completion with few of them, and makes only five sweeps. And the factor $c_t \le 1$ takes an
-# unusually long silence to be partly rest, in proportion to how much more firmly the person stays at their commonest
-# places than elsewhere. The few constants behind both are the same for everyone. They were chosen among a few dozen
-# settings by trials on simulated people, on Markov chains and on the even-numbered people of StudentLife
-# {cite:p}`wang2014`.
+# Where a move leads depends on its origin and on the phase. Rare places borrow from common ones, to a degree chosen by
+# leave-one-out likelihood. A Gibbs sampler redraws each gap whole, given its two ends and the counts of all the other
+# hours, and so learns the model and the completion together. A sequence that seldom stays put and shows a longer memory
+# gets a Markov chain of order up to four instead, and one that follows a strict timetable is filled by phase.
+#
+# The known hours say little about round trips that fit inside a gap, so their number rests on two assumptions. One is
+# $c_t$. The other is that the sampler starts from a completion with few such trips, and makes only five sweeps. The few
+# constants behind both are the same for everyone. They were chosen among a few dozen settings by trials on simulated
+# people, on Markov chains and on the even-numbered people of StudentLife {cite:p}`wang2014`, so errors on those kinds
+# of data may be a little optimistic.
 
-# %%
+# %% tags=["hide-input"]
 simulation = nxp.simulate_people(settings.trials, days=70, seed=settings.seed)
 simulated_people = nearly_complete(nxp.bin_sequences(nxp.stay_regions(nxp.stay_points(simulation.traces))))
 
-# %% tags=["hide-input"]
 lived = encode(nxp.bin_sequences(simulation.stays).ffill()).sequence(0)
 hidden = hidden_bins(np.arange(len(lived)) % 24, 0.7, "bursts", rng)
 hidden[[0, -1]] = False
 seen = np.where(hidden, GAP, lived)
 study.figure(
     plots.completions(lived, seen, completions(seen)[2:9:3]),
-    "A week of one person, with a colour for each common place; the same week with 70% of its hours hidden in bursts; and "
-    "three completions. None is right hour by hour. They need only be as disorderly as the truth.",
+    "A week of one person, with a colour for each common place and dark grey for the rest; the same week with about "
+    "70% of hours hidden in bursts (white); and three completions. They need not be right hour by hour, only as "
+    "disorderly as the truth.",
     "Five coloured strips. The second is mostly blank, and the three below it resemble the first.",
     simulated=True,
 )
 
 # %% [markdown]
-# This is what `nxp.predictability` does by default. With no gaps it is exactly `nxp.lz_entropy`. Gaps before the first
+# `nxp.predictability` imputes by default. With no gaps its entropy is exactly `nxp.lz_entropy`. Gaps before the first
 # known hour and after the last are ignored, and a gap of 336 bins or more counts as a break in the observation. Where
 # more than 90% of the bins are gaps, or fewer than ten pairs of neighbouring bins are known, the result is missing,
 # with that reason.
@@ -112,10 +116,11 @@ study.figure(
 # Take people whose own $q$ is under 0.15, close their gaps, and call the entropy of that sequence the truth. Then hide
 # hours, either at random or in bursts: seen and hidden runs of geometric length take turns, the seen ones last 2.5
 # hours on average, and between midnight and 07:00 the odds of being hidden are five times greater. A method's error is
-# $|\hat S / S - 1|$, and no answer counts as the worst error.
+# $|\hat S / S - 1|$, and a missing estimate counts as the worst error.
 #
 # A method could pass by assuming that every sequence behaves like a person. So it must also pass on Markov chains from
-# very sticky to not sticky at all, on a noisy cycle, and on chains with a longer memory.
+# very sticky to not sticky at all, on a noisy cycle, and on chains with a longer memory. "Stay 0.9" is a chain that
+# stays put with probability 0.9, and otherwise moves to another place at random.
 
 # %% tags=["hide-input"]
 n_chains, length = -(-settings.trials // 2), 1200
@@ -151,7 +156,12 @@ def report(table, simulated):
     ours = table[(table["method"] == DEFAULT_METHOD) & (table["q"] >= 0.3)]
     percent = ours.assign(**100 * ours.filter(like="error"), q=ours["q"].map("q = {:g}".format))
     study.table(
-        wide(percent.assign(sequences=ours["group"] + ", " + ours["pattern"]), "sequences", "q", "error"),
+        wide(
+            percent.assign(sequences=ours["group"] + ", " + ours["pattern"].map(plots.PATTERN_NAMES)),
+            "sequences",
+            "q",
+            "error",
+        ),
         "The median error of imputation, in per cent, with its 95% interval.",
         simulated=simulated,
         decimals=1,
@@ -160,9 +170,13 @@ def report(table, simulated):
     met = aimed["error"] <= aimed["pattern"].map({"random": 0.1, "bursts": 0.15})
     misses = [f"{row.group} ({row.pattern}, q = {row.q:g}: {row.error:.1%})" for row in aimed[~met].itertuples()]
     study.say(
-        f"The aim is at most 10% at random and 15% in bursts, for q from 0.3 to 0.7. Imputation meets it in {met.sum()} "
+        "The aim is at most 10% at random and 15% in bursts, for q from 0.3 to 0.7. Imputation meets it in "
+        f"{met.sum()} "
         f"of {len(met)} cases." + (f" It misses on {'; '.join(misses)}." if misses else "")
     )
+    cases = table[table["q"].between(0.3, 0.7)].sort_values("error").drop_duplicates(["group", "pattern", "q"])
+    wins = "; ".join(f"{method}, {count}" for method, count in cases["method"].value_counts().items())
+    study.say(f"The number of those cases in which each method has the lowest error is: {wins}.")
     at_peak = table[(table["group"] == groups[0]) & (table["pattern"] == "bursts") & (table["q"] == 0.7)]
     errors = [f"{row['method']}, {quoted(row, 'error', '.0%')}" for _, row in at_peak.sort_values("error").iterrows()]
     study.say(f"For {groups[0]} with 70% hidden in bursts, the errors are: {'; '.join(errors)}.")
@@ -179,7 +193,7 @@ report(on_simulated, simulated=True)
 
 # %% tags=["hide-input"]
 if study.simulated:
-    study.say("This study's people are the simulated ones, who were tested above.")
+    study.say("This study has no real people. Simulated ones were tested above.")
 else:
     with study.optional():
         study.require(study.kind != "symbols", "These symbols have no hours to hide.")
@@ -209,7 +223,7 @@ else:
 # %% [markdown]
 # ## Take-aways
 #
-# - An entropy from sparse records means little unless it says what was done about the gaps. Each shortcut suits some
+# - An entropy from sparse records means little unless it says what was done about the gaps. A shortcut can suit one
 #   kind of sequence, and the figures show what it does to the others.
 # - Imputation gives a typical error, not a guarantee. For someone who makes only a few dozen moves, chance decides how
 #   many of them are seen, and no method can undo that.

@@ -9,7 +9,7 @@
 # ---
 
 # %% [markdown]
-# # The limit of predictability
+# # Is everyone 93% predictable?
 #
 # How much of a person's whereabouts could the best possible predictor get right, and is the answer different for
 # someone who roams a whole region than for someone who never leaves their district? {cite:t}`song2010` found a limit
@@ -36,14 +36,10 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # %% [markdown]
 # ## Three entropies, three limits
 #
-# The three entropies of [the earlier chapter](04_entropy.ipynb) know more and more about a person.
-# $S^\text{rand} = \log_2 N$ knows only the number of places, $S^\text{unc}$ adds how often each is visited, and $S$
-# adds the order of the visits. Here $S$ is [corrected for the gaps](09_gaps.ipynb). Fano's inequality turns each into
-# the highest share $\Pi$ of hours that a predictor with that knowledge could get right:
-#
-# $$
-# S = -\Pi \log_2 \Pi - (1 - \Pi) \log_2 (1 - \Pi) + (1 - \Pi) \log_2 (N - 1).
-# $$ (song-fano)
+# Recall the [three entropies](04_entropy.ipynb). $S^\text{rand}$ knows only the number of places $N$, $S^\text{unc}$
+# adds how often each is visited, and $S$ adds the order of the visits. Here the sequences are hourly, and $S$ is
+# [corrected for the gaps](09_gaps.ipynb). Fano's equation {eq}`fano-equation` turns each entropy into a limit $\Pi$ on
+# the share of hours that a predictor with that knowledge could get right.
 
 # %%
 limits = nxp.predictability(hours)
@@ -68,18 +64,20 @@ knowledge = {
 pairs = {name: limits[list(columns)].set_axis(["entropy", "limit"], axis=1) for name, columns in knowledge.items()}
 medians = interval_table(pd.concat(pairs, names=["knowing"]), "knowing", ["entropy", "limit"], np.median, **bootstrap)
 study.summary("song_limits", medians.assign(people=len(limits)))
-study.table(medians, "Medians over people, with 95% intervals. Entropies are in bits per hour.")
+study.table(
+    medians.rename_axis("what is known"), "Medians over people, with 95% intervals. Entropies are in bits per hour."
+)
 
 below = interval(limits["pi_max"] < 0.8, **bootstrap).columns("below_80")
 study.summary("song_spread", pd.DataFrame([below | {"people": len(limits)}]))
 
 real, (lowest, highest) = medians.loc["order of visits"], limits["pi_max"].quantile([0.05, 0.95])
 study.say(
-    f"The median person is known for {limits['n'].median():,.0f} hours. They have {limits['n_places'].median():,.0f} "
-    f"places, and an entropy of {real['entropy']:.2f} bits, as if "
-    f"choosing among {2 ** real['entropy']:.1f} each hour. Their limit is {quoted(real, 'limit', '.1%')}. Nine people in "
-    f"ten lie between {lowest:.0%} and {highest:.0%}, and the number below 80% is {(limits['pi_max'] < 0.8).sum():,}. The paper's "
-    "distributions peaked at about 64 places, 0.8 bits and 93%, with nobody below 80%."
+    f"The median person has {limits['n'].median():,.0f} known hours and {limits['n_places'].median():,.0f} places. "
+    f"The median entropy is {real['entropy']:.2f} bits, as if choosing among {2 ** real['entropy']:.1f} places each "
+    f"hour, and the median limit is {quoted(real, 'limit', '.1%')}. Nine limits in ten lie between {lowest:.0%} and "
+    f"{highest:.0%}, and the number below 80% is {(limits['pi_max'] < 0.8).sum():,}. The paper's distributions peaked "
+    "at about 64 places, 0.8 bits and 93%, with nobody below 80%."
 )
 
 # %% [markdown]
@@ -103,10 +101,13 @@ treated["limit"] = nxp.fano(treated["entropy"].to_numpy(), treated["n_places"].t
 by_treatment = interval_table(treated, "treatment", ["entropy", "limit"], np.median, **bootstrap)
 study.summary("song_treatments", by_treatment)
 study.table(
-    by_treatment, "The median entropy and limit under each treatment of the gaps, with 95% intervals.", decimals=3
+    by_treatment,
+    "The median entropy, in bits per hour, and the median limit under each treatment of the gaps, with 95% intervals.",
+    decimals=3,
 )
-change = (entropies["gaps dropped"] / limits["s_real"])[limits["s_real"] > 0].median() - 1
-study.say(f"Dropping the gaps changes the median person's entropy by {change:+.0%} from the imputed value.")
+ratio = (entropies["gaps dropped"] / limits["s_real"])[limits["s_real"] > 0].median()
+if pd.notna(ratio):
+    study.say(f"For the median person, dropping the gaps gives {ratio:.2f} times the imputed entropy.")
 if study.simulated:
     error = limits["s_real"] / truth["s_real"] - 1
     study.say(
@@ -124,7 +125,7 @@ if study.simulated:
 # $$ (radius-of-gyration)
 #
 # with $d$ the great-circle distance. In the paper it ran from a kilometre to hundreds, yet beyond 10 km the limit
-# stayed at 93%. Entropy counts choices, not kilometres: a long commute is no less regular than a short one.
+# stayed at 93%. Entropy counts choices, not kilometres: a long commute can be as regular as a short one.
 
 # %% tags=["hide-input"]
 with study.optional():
@@ -132,8 +133,9 @@ with study.optional():
     radius_km = limits["radius_km"].dropna()
     study.figure(
         plots.limit_against_radius(radius_km, limits["pi_max"]),
-        "Left, the spread of the radius of gyration. Right, the paper's Figure 2C: the limit against it, with a grey point "
-        "for a person, and the mean and its 95% interval for each doubling of the radius that holds five people or more.",
+        "Left, the spread of the radius of gyration. Right, the paper's Figure 2C: the limit against it, with a grey "
+        "point for a person, and the mean and its 95% interval for each doubling of the radius that holds five "
+        "people or more.",
         "A falling curve on logarithmic axes, beside a scatter plot of the limit against the radius.",
     )
     far = limits[limits["radius_km"] >= 10]
@@ -150,8 +152,8 @@ with study.optional():
         sentences.append(f"Spearman's correlation between radius and limit is {quoted(facts, 'spearman')}.")
     if pd.notna(facts["spearman_beyond_10_km"]):
         sentences.append(
-            f"Among the {len(far):,} people beyond 10 km it is {quoted(facts, 'spearman_beyond_10_km')}, and their mean "
-            f"limit is {quoted(facts, 'limit_beyond_10_km', '.1%')}."
+            f"Among the {len(far):,} people beyond 10 km it is {quoted(facts, 'spearman_beyond_10_km')}, and their "
+            f"mean limit is {quoted(facts, 'limit_beyond_10_km', '.1%')}."
         )
     else:
         sentences.append("Too few people range beyond 10 km to tell whether the limit levels off there.")
@@ -173,8 +175,8 @@ shares = top_shares(hours)
 # %% tags=["hide-input"]
 study.figure(
     plots.top_places(shares, real["limit"]),
-    "The paper's Figure 2D and its inset: the mean share of known hours spent at the n commonest places. The band holds "
-    "the middle half of people.",
+    "The paper's Figure 2D and its inset: the mean share of known hours spent at the n commonest places. The band "
+    "holds the middle half of people.",
     "A curve that rises steeply towards 1 with the number of places, on a plain and on a logarithmic axis.",
 )
 top = interval_table(shares[[1, 2, 3, 5, 10, 20]].melt(value_name="share"), "n", ["share"], **bootstrap)
@@ -191,9 +193,10 @@ study.say(
 #
 # - The limit is a statement about hourly bins, in most of which a person simply stays where they are. It does not say
 #   that 93% of *moves* can be foreseen; for those, see the [next-place sequences](04_entropy.ipynb).
-# - Fano's curve is flat at the top. Doubling an entropy of 0.4 bits among 64 places lowers the limit only from 97% to
-#   93%, so a narrow spread of limits can hide a wide spread of entropies.
-# - Short records give a lower limit, since the Lempel-Ziv estimate falls as a sequence grows. So does a phone that
-#   switches between neighbouring towers while lying still. Compare limits only between records of the same kind.
+# - Fano's curve falls slowly at first. Doubling an entropy of 0.4 bits among 64 places lowers the limit only from 97%
+#   to 93%, so a narrow spread of limits can hide a wide spread of entropies.
+# - The limit depends on the record as well as on the person. The Lempel-Ziv estimate drifts as a sequence grows, and a
+#   phone that switches between neighbouring towers while lying still lowers the limit. Compare limits only between
+#   records of the same kind and length.
 # - $N$, $S^\text{unc}$ and the top places come from the known hours alone. They miss places that were never seen, and
 #   undercount the home of someone who makes no calls at night.

@@ -13,8 +13,8 @@
 #
 # A limit says that a good predictor could exist, but not what it would need to know. The simplest candidate is the
 # clock: on Monday at nine, guess wherever the person usually is on Monday at nine. {cite:t}`song2010` called its
-# accuracy *regularity*, found it to be about 70%, and saw no difference by age, by gender, or between weekdays and
-# weekends.
+# accuracy *regularity*, found it to be about 70%, and saw no significant difference by age, by gender, or between
+# weekdays and weekends.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -47,10 +47,10 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # $R^\text{rand} = 1/N$. (This $R$ is not the "regularity" of [the chapter on metrics](06_metrics.ipynb), which shares
 # only its name.)
 #
-# $R$ marks its own homework. A lone record is its own commonest place, so an hour seen once scores 100%, and the fewer
-# the records, the more regular the person looks. **Held-out** $R$ finds the commonest place from the other weeks alone.
-# It leaves out the whole week, since the calls of one burst would vouch for one another, and it skips an hour that no
-# other week has.
+# $R$ is scored on the very records that chose the commonest place. So an hour with one record scores 100%, and the
+# fewer the records, the more regular the person looks. **Held-out** $R$ finds the commonest place from the other weeks
+# alone. It leaves out the whole week, since the calls of one burst would vouch for one another, and it skips an hour
+# that no other week has.
 
 # %%
 people, week = weekly_regularity(records)
@@ -73,17 +73,20 @@ names = {
 long = people[list(names)].rename(columns=names).melt(var_name="measure", value_name="mean")
 means = interval_table(long, "measure", ["mean"], **bootstrap)
 study.summary("song_regularity", means.assign(people=len(people)))
-study.table(means, f"Means over {len(people):,} people, with 95% intervals. The paper's R was about 0.7.")
+study.table(
+    means.rename({names["skipped"]: "share of records that held-out R skips"}),
+    f"Means over {len(people):,} people, with 95% intervals. The paper's R was about 0.7.",
+)
 
 by_hour = week["r"].groupby(week.index % 24).mean()
 study.say(
-    f"Over the day, R is highest from {by_hour.idxmax():02d}:00, at {by_hour.max():.0%}, and lowest from "
-    f"{by_hour.idxmin():02d}:00, at {by_hour.min():.0%}. "
-    "In the paper, R reached about 90% at night and dipped at noon and at 18:00."
+    f"Over the day, R is highest in the hour from {by_hour.idxmax():02d}:00, at {by_hour.max():.0%}, and lowest in "
+    f"that from {by_hour.idxmin():02d}:00, at {by_hour.min():.0%}. In the paper, R reached about 90% at night and "
+    "dipped at noon and at 18:00."
 )
 if people["r_held_out"].notna().any():
     inflation = pd.Series(paired_difference(people["r"], people["r_held_out"], **bootstrap).columns("gap"))
-    study.say(f"On average, a person's R less their held-out R is {quoted(inflation, 'gap')}.")
+    study.say(f"On average, a person's R minus their held-out R is {quoted(inflation, 'gap')}.")
 
 # %% [markdown]
 # ## Regularity and range
@@ -98,8 +101,9 @@ with study.optional():
     study.require((radius_km > 0).any(), "These records have no coordinates to measure a range by.")
     study.figure(
         plots.relative_against_radius(radius_km, people),
-        "Left, the paper's Figure 3C: relative regularity against the radius of gyration. Right, regularity itself. Grey "
-        "points are people; the line joins the means, with 95% intervals, of each doubling that holds five people or more.",
+        "Left, the paper's Figure 3C: relative regularity against the radius of gyration. Right, regularity itself. "
+        "Grey points are people; the line joins the means, with 95% intervals, of each doubling of the radius that "
+        "holds five people or more.",
         "Two scatter plots against the radius of gyration on a logarithmic axis.",
     )
     against = {"relative": people["r"] / people["r_rand"], "r": people["r"], "places": 1 / people["r_rand"]}
@@ -109,8 +113,8 @@ with study.optional():
     study.summary("song_regularity_radius", rho.to_frame().T)
     study.require(rho.notna().all(), "There are too few different people to correlate regularity with range.")
     study.say(
-        f"Spearman's correlation with the radius is {quoted(rho, 'relative')} for the ratio, {quoted(rho, 'places')} for "
-        f"the number of places, and {quoted(rho, 'r')} for R itself."
+        f"Spearman's correlation with the radius is {quoted(rho, 'relative')} for the ratio, {quoted(rho, 'places')} "
+        f"for the number of places, and {quoted(rho, 'r')} for R itself."
     )
 
 # %% [markdown]
@@ -178,7 +182,8 @@ with study.optional():
         study.say(f"These attributes make no two groups of {MIN_GROUP} or more: {', '.join(left_out)}.")
     study.figure(
         plots.effects(comparison),
-        "How far each group's limit of predictability and regularity lie from everyone else's, with 95% intervals.",
+        "How far each group lies from everyone else in its limit of predictability and its regularity, with 95% "
+        "intervals.",
         "Points with horizontal intervals, a row for each group, around a vertical line at zero.",
     )
     by_measure = comparison.set_index(["attribute", "group"]).groupby("measure", sort=False)
@@ -192,8 +197,8 @@ with study.optional():
     if len(clear):
         largest = clear.loc[clear["effect"].abs().idxmax()]
         sentence += (
-            f" The largest of those effects is on {largest['measure']}, for “{largest['attribute']}: {largest['group']}”, "
-            f"with g = {quoted(largest, 'effect')}."
+            f" The largest of those effects is on {largest['measure']}, for “{largest['attribute']}: "
+            f"{largest['group']}”, with g = {quoted(largest, 'effect')}."
         )
     study.say(sentence)
     if len(correlations := trends(measures, attributes, **bootstrap)):
@@ -203,8 +208,8 @@ with study.optional():
 # %% [markdown]
 # ## Take-aways
 #
-# - Held-out $R$ is the accuracy of a real, if simple, predictor. $R$ as the paper defines it is not, and it flatters
-#   short or sparse records most. That includes the night, when few people call.
+# - Held-out $R$ is the cross-validated accuracy of a simple predictor. $R$ as the paper defines it is an in-sample
+#   score, and it flatters short or sparse records most. That includes the night, when few people call.
 # - Regularity is scored on the hours in which people leave records, and the limit on all hours, so the distance between
 #   the two is only a rough guide to what the order of visits adds.
 # - A difference between groups may be a difference in how they use their phones. Held-out $R$ depends on that less than
