@@ -14,7 +14,7 @@ dependencies:
   - holidays
   - ipykernel
   - jax
-  - joblib>=1.4
+  - joblib>=1.5
   - jupyter-book>=1,<2
   - jupytext
   - keras>=3

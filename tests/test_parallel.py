@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -24,3 +26,13 @@ def test_a_bad_thread_count_is_named(monkeypatch):
     monkeypatch.setenv("NEXTPLACE_THREADS", "0")
     with pytest.raises(InputError, match="NEXTPLACE_THREADS"):
         parallel.thread_count()
+
+
+def test_workers_end_when_their_parent_is_killed(monkeypatch):
+    monkeypatch.setenv("NEXTPLACE_THREADS", "2")
+    script = (
+        "import os; from nextplace.parallel import map_tasks\n"
+        "print(*map_tasks(abs, [-1, -2], 'testing'), flush=True); os.kill(os.getpid(), 9)"
+    )
+    # The workers hold the pipe too, so it closes only once they have gone.
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout == b"1 2\n"

@@ -1,6 +1,8 @@
 """The one place that decides how many cores to use, and spreads work over them or over a cluster."""
 
 import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +21,7 @@ T = TypeVar("T")
 Task = TypeVar("Task")
 
 BLOCKS_PER_THREAD = 4  # People differ in cost, so spare blocks keep every thread busy.
+PROGRESS_STEPS = 100
 CONNECT_TIMEOUT_S = 10
 
 scheduler_address: ContextVar[str | None] = ContextVar("scheduler_address", default=None)
@@ -36,20 +39,26 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_blocks(work: Callable[[int, int], T], offsets: NDArray[np.int64], min_rows: int = 20_000) -> list[T]:
+def map_blocks(
+    work: Callable[[int, int], T], offsets: NDArray[np.int64], min_rows: int = 20_000, description: str | None = None
+) -> list[T]:
     """Call `work(first, stop)` on runs of people with about equally many rows, and return the results in order.
 
     Person `i` owns rows `offsets[i]:offsets[i + 1]`. The calls share threads, so `work` should release the GIL.
-    Fewer than `min_rows` rows are not worth a thread.
+    Fewer than `min_rows` rows are not worth a thread. Slow work gives a `description`, and shows its progress.
     """
     n_people, n_threads = len(offsets) - 1, thread_count()
-    n_blocks = min(n_people, n_threads * BLOCKS_PER_THREAD, int(offsets[-1] - offsets[0]) // min_rows)
-    if n_threads == 1 or n_blocks < 2:
+    if threading.current_thread() is not threading.main_thread():
+        description = None  # This is one part of a larger step, which shows the progress.
+    wanted = max(n_threads * BLOCKS_PER_THREAD, PROGRESS_STEPS if description else 0)
+    n_blocks = min(n_people, wanted, int(offsets[-1] - offsets[0]) // min_rows)
+    if n_blocks < 2 or (n_threads == 1 and not description):
         return [work(0, n_people)]
     inner = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], n_blocks + 1)[1:-1])
     bounds = np.unique([0, *inner, n_people]).tolist()
     with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, bounds[:-1], bounds[1:]))
+        results = pool.map(work, bounds[:-1], bounds[1:])
+        return list(track(results, description, len(bounds) - 1) if description else results)
 
 
 def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description: str) -> Iterator[T]:
@@ -65,7 +74,7 @@ def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description:
 
         # joblib takes a worker's import of Keras for a leak, and replaces it. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        processes = Parallel(thread_count(), return_as="generator")
+        processes = Parallel(thread_count(), return_as="generator", initializer=_end_with_parent)
         results = processes(delayed(_run_task)(function, task) for task in tasks)
     return track(results, description, len(tasks))
 
@@ -97,6 +106,17 @@ def _map_on_cluster(function: Callable[[Task], T], tasks: list[Task], address: s
         futures.reverse()
         while futures:
             yield futures.pop().result()
+
+
+def _end_with_parent() -> None:
+    """A worker would outlive a run that is killed, and keep its memory."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 def _run_task(function: Callable[[Task], T], task: Task) -> T:

@@ -174,8 +174,9 @@ def test_an_answer_that_is_no_known_place_is_refused(answer):
         nxp.accuracy(wanderer(), [Odd()])
 
 
-def test_times_left_as_text_are_refused_only_by_predictors_that_read_them():
-    seqs = wanderer().astype({"time": str})
+def test_iso_times_may_be_text_and_others_are_refused_only_by_predictors_that_read_them():
+    assert nxp.accuracy(wanderer().astype({"time": str}), ["pattern"]).equals(nxp.accuracy(wanderer(), ["pattern"]))
+    seqs = wanderer().assign(time="01/02/2024")
     assert nxp.accuracy(seqs, ["stay"]).notna().all(axis=None)
     with pytest.raises(nxp.InputError, match="to_datetime"):
         nxp.accuracy(seqs, ["pattern"])

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nextplace.errors import InputError
 from nextplace.sequences.population import Population
 from nextplace.sequences.split import train_length
+from nextplace.stays.columns import instants
 
 MOVES = ("stay", "return", "new")
 NO_PLACE = -1
@@ -109,9 +109,7 @@ def make_cohort(seqs: pd.DataFrame, people: Population, with_times: bool) -> Coh
     times = np.broadcast_to(NO_TIME, len(people.symbols))
     binned = np.zeros(len(people), np.bool_)
     if with_times and len(times) and "time" in seqs and not pd.api.types.is_numeric_dtype(seqs["time"]):
-        if not pd.api.types.is_datetime64_any_dtype(seqs["time"]):
-            raise InputError("The column 'time' does not hold times of one zone: convert it with pandas.to_datetime.")
-        times = seqs["time"].dt.tz_localize(None).to_numpy("datetime64[s]")[people.rows]
+        times = instants(seqs, "time").tz_localize(None).to_numpy("datetime64[s]")[people.rows]
         for i, (start, stop) in enumerate(zip(people.offsets, people.offsets[:-1] + n_train, strict=False)):
             binned[i] = _is_binned(people.symbols[start:stop], times[start:stop])
     return Cohort(people.offsets, people.symbols, n_train, times, binned)

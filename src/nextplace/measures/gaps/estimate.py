@@ -60,7 +60,7 @@ def _each_person(population: Population, estimate: Callable[[Symbols], float | s
             result = _one_person(population.sequence(person), estimate)
             (reasons if isinstance(result, str) else bits)[person] = result
 
-    map_blocks(work, population.offsets, min_rows=2000)
+    map_blocks(work, population.offsets, min_rows=2000, description="Correcting for gaps")
     return bits, reasons
 
 
