@@ -36,21 +36,24 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # ## Method
 #
 # People mostly stay put, so `pattern` asks two questions in turn: will the person leave, and if so, where to? Each
-# answer is a weighted sum of named pieces of evidence, $u_k$ for leaving and $e_k(x)$ for a place $x$:
+# answer rests on a weighted sum of named pieces of evidence, $u_k$ for leaving and $e_k(x)$ for a place $x$:
 #
 # $$
-# P(\text{leave}) = \frac{1}{1 + e^{c - \sum_k v_k u_k}}, \qquad
-# P(x \mid \text{leave}) \propto e^{\sum_k w_k\, e_k(x)}
+# \begin{aligned}
+# P(\text{leave}) &= \frac{1}{1 + \exp\bigl(c - \sum_k v_k u_k\bigr)}, \\
+# P(x \mid \text{leave}) &\propto \exp\Bigl(\sum_k w_k\, e_k(x)\Bigr)
+# \end{aligned}
 # $$ (pattern-model)
 #
-# The guess is the likeliest outcome, staying included. "Somewhere new" competes too, which keeps the probabilities
-# honest although it can never be the guess. We call each product $v_k u_k$ or $w_k e_k(x)$ *points*.
+# Here $v_k$ and $w_k$ are the weights, and $c$ is a *caution*, described below. We call each product $v_k u_k$ or
+# $w_k e_k(x)$ *points*. The guess is the likeliest outcome, staying included. "Somewhere new" takes its share of the
+# probability too, but can never be the guess.
 #
 # The evidence for leaving is how often this person left in like situations, in log-odds: at all (their
 # *habit*), at this place, here at this hour of the day or week, after a stay this long, after a gap in the record.
 #
 # Routines lapse, as when a term ends, so time bins get two safeguards. The same bin of the last seven days is evidence
-# too: was the person here at this time lately, and did they leave a week ago? And the *caution* $c$ holds back 15% of
+# too: was the person here at this time lately, and did they leave a week ago? And the caution $c$ holds back 15% of
 # whatever the points claim above the habit's log-odds, so that a homebody is predicted to move only on strong evidence.
 # In other sequences $c$ is zero.
 #
@@ -79,15 +82,17 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 # w \leftarrow w + \Sigma \left( e(x_t) - \sum_x P(x \mid \text{leave})\, e(x) \right)
 # $$ (pattern-update)
 #
-# This is an online Newton step. The matrix $\Sigma$ starts as the variance of the weights between people and shrinks as
-# experience grows.
+# This is an online Newton step, in which $x_t$ is the true place; the weights $v$ are corrected in the same way. The
+# matrix $\Sigma$ starts as the variance of the weights between people, and shrinks as experience grows.
 #
 # **What it may know.** At the split it freezes its weights, its counts and its remembered moves. Its context is the true
-# past, as for every predictor, but it reads further back than a window of ten: so it can name a place that was first
-# seen during the test, and the last seven days may be test days. The start of a time bin is part of the question, and it uses that. The time of the next *arrival*
-# is part of the answer, so for next places it sees past arrivals only, and estimates the next from the length of like
-# stays. Without times the clock's evidence is silent. In a sequence without bins that repeats places but moves on more
-# than 40% of its steps, the first question is skipped and staying is one more destination.
+# past, as for every predictor, but it reads further back than ten symbols. So it can name a place that was first seen
+# during the test, and the last seven days may be test days.
+#
+# The start of a time bin is part of the question, so it may be used. The time of the next *arrival* is part of the
+# answer. For next places the predictor therefore sees past arrivals only, and estimates the next from the length of
+# like stays. Without times the clock's evidence is silent. In a sequence without bins that repeats places but moves on
+# more than 40% of its steps, the first question is skipped and staying is one more destination.
 #
 # The design and the starting weights come from simulated people, synthetic sequences, and StudentLife's even-numbered
 # people {cite:p}`wang2014`, so those students are no test of it. Nor, quite, are the built-in people: they are new, but
@@ -95,10 +100,10 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 #
 # ## One prediction, explained
 #
-# `explain` takes any test target. We pick a move that `pattern` foresaw, if there is one, in one person's hourly bins. The
-# person is simulated unless the study allows individuals to be shown, and places are numbered in order of appearance.
+# `explain` takes any test target. We pick a move that `pattern` foresaw, if there is one, in one person's hourly bins.
+# The person is simulated unless the study allows individuals to be shown. Places are numbered in order of appearance.
 
-# %%
+# %% tags=["hide-input"]
 hourly = [frame for name, frame in study.sequences().items() if study.show_individuals and name.startswith("1 h")]
 made_up = not hourly or not hourly[0].groupby("user")["place"].count().ge(MIN_LENGTH).any()
 if made_up:
@@ -107,6 +112,7 @@ observed = hourly[0].dropna(subset="place")
 person = observed[observed["user"] == observed["user"].mode()[0]]
 person["place"] = [f"place {number + 1}" for number in pd.factorize(person["place"])[0]]
 
+# %%
 guesses = nxp.predictions(person, "pattern").reset_index()
 foreseen = (guesses["move"] == "return") & (guesses["guess"] == guesses["truth"])
 why = explain(person, user=person["user"].iloc[0], target=int(foreseen.argmax()))
@@ -119,7 +125,8 @@ study.say(
 )
 study.figure(
     plots.reasons(why),
-    "All the points behind one prediction. They add up to the exponents of the model's two formulas.",
+    "The points behind one prediction. They add up to the exponents of the model's two formulas. In each group on the "
+    "right, the likeliest destination is on top.",
     "Two bar charts: the points for leaving, and the points for three destinations, by kind of evidence.",
     simulated=made_up or study.simulated,
 )
@@ -128,7 +135,8 @@ table = pd.DataFrame(
     {
         "evidence": best["evidence"],
         "vote": best["vote"],
-        "when": [f"{time:%a %H:%M}, {(why.time - time).days} days before" for time in best["time"]],
+        "when": [f"{time:%a %H:%M}" for time in best["time"]],
+        "days before": (why.time - best["time"]).dt.days,
         "came from": best["came_from"].map(" → ".join).str.replace("place ", ""),
         "shared with now": [" ".join(p or "·" for p in pattern).replace("place ", "") for pattern in best["pattern"]],
     }
@@ -146,7 +154,7 @@ study.table(
 # Every comparison is paired: the same people, the same targets, and a 95% bootstrap interval for the mean difference.
 # The other predictors' scores are those of the [chapter on predictions](05_predictions.ipynb).
 
-# %%
+# %% tags=["hide-input"]
 others = study.held_out(study.load("accuracy").query("source == 'mobility'")).drop(columns="source").dropna()
 study.require(len(others), "No held-out person has a sequence of the 30 symbols that a score needs.")
 sequences = {
@@ -154,6 +162,8 @@ sequences = {
     for configuration, frame in study.sequences().items()
     if (compared := set(others.loc[others["configuration"] == configuration, "user"]))
 }
+
+# %%
 variants = pattern_report.score_variants(sequences)
 
 # %% tags=["hide-input"]
@@ -175,31 +185,36 @@ study.say(
     + (" from the study's held-out group." if settings.held_out else ".")
 )
 study.table(
-    overall.loc[["pattern", *rivals]].rename(columns=lambda name: name.replace("lead", "lead of pattern")),
-    "Mean accuracy over all the configurations, and the lead of pattern. A person is resampled with all their sequences.",
+    overall.loc[["pattern", *rivals]]
+    .assign(**overall.loc[rivals].filter(like="lead"))
+    .rename(columns=lambda name: name.replace("lead", "lead of pattern")),
+    "Mean accuracy over all the configurations, and the lead of pattern, with 95% intervals. A person is resampled "
+    "with all their sequences.",
     decimals=3,
 )
 study.figure(
     plots.leads(leads[leads["other"].isin(rivals)]),
-    "The lead of pattern over each other predictor, with paired 95% intervals. To the right of the line, pattern is ahead.",
+    "The lead of pattern over each other predictor, with paired 95% intervals. Right of the line, pattern is ahead.",
     "For each configuration, a dot and an interval for the difference between pattern and each other predictor.",
 )
+by_configuration = wide(means, "predictor", "configuration", "accuracy")
 study.table(
-    wide(means[means["predictor"].isin(["pattern", *rivals])], "predictor", "configuration", "accuracy"),
-    "Mean accuracy of the people compared.",
+    by_configuration.loc[["pattern", *rivals], means["configuration"].unique()],
+    "Mean accuracy of the people compared, in each configuration.",
     decimals=3,
 )
 
 # %% [markdown]
-# The aims for its accuracy were set before it was designed. Each is shown at its hardest case: the rival and the
-# configuration in which it comes closest to failing, or fails by most.
+# `pattern` has four aims for accuracy, set in advance for StudentLife. Each one that this study can test is shown at
+# its hardest case: the rival and the configuration in which it comes closest to failing, or fails by most.
 
 # %% tags=["hide-input"]
 study.table(aims, "The aims for accuracy, and the lead of pattern in the hardest case of each.", decimals=3)
 nearest = overall.loc[rivals].sort_values("lead").iloc[0]
 study.say(
-    f"On these people it meets {aims['met'].sum()} of the {len(aims)} aims that can be tested. Over all configurations "
-    f"its strongest rival is {nearest.name}, over which its lead is {quoted(nearest, 'lead', '.3f')}."
+    f"On these {'simulated ' * study.simulated}people it meets {aims['met'].sum()} of the {len(aims)} aims that can be "
+    f"tested. Over all configurations its strongest rival is {nearest.name}, over which its lead "
+    f"is {quoted(nearest, 'lead', '.3f')}."
 )
 
 # %% [markdown]
@@ -208,7 +223,7 @@ study.say(
 # A deployed predictor need not stop learning. `pattern_learning` adds each test symbol to its memory, counts and weights
 # once it has guessed it. That is a different task from the one that the others face, so it stays out of the contest.
 #
-# The other three rows each take something away from `pattern`: the times, the evidence of recent visits, or the
+# Three more variants each take something away from `pattern`: the times, the evidence of recent visits, or the
 # correction {eq}`pattern-update`. The first two are things that the other predictors do not use, so they show how much
 # of any lead is more information rather than better use of it.
 
@@ -216,30 +231,30 @@ study.say(
 changes = leads[leads["other"].isin(pattern_report.VARIANTS)]
 changes = changes.assign(lead=-changes["lead"], lead_low=-changes["lead_high"], lead_high=-changes["lead_low"])
 study.table(
-    wide(changes.rename(columns={"other": "variant"}), "variant", "configuration", "lead"),
+    wide(changes, "configuration", "other", "lead"),
     "The change in accuracy from that of frozen pattern, with paired 95% intervals.",
     decimals=3,
 )
 effects = -overall.loc[list(pattern_report.VARIANTS), "lead"] * 100
+learning, clock, recent, personal = (f"{effect:+z.1f}".replace("-", "−") for effect in effects)
 study.say(
-    "Averaged over the configurations, learning on changes accuracy by {:+z.1f} points, losing the clock by {:+z.1f}, "
-    "losing recent visits by {:+z.1f}, and losing personal weights by {:+z.1f}.".format(*effects).replace(
-        "by -", "by −"
-    )
+    f"Averaged over the configurations, learning on changes accuracy by {learning} percentage points, losing the clock "
+    f"by {clock}, losing recent visits by {recent}, and losing personal weights by {personal}."
 )
 
 # %% [markdown]
 # ## Time
 #
-# The last aim was to take at most a fiftieth of the forest's time. Unlike everything else in this book, these figures
-# change a little from run to run.
+# A fifth aim is to take at most a fiftieth of the forest's time. Timings depend on the machine, and change a little
+# from run to run.
 
 # %% tags=["hide-input"]
 budgets = budget(settings.preset, settings.forest_trees)
 timing = pattern_report.time_against_forest(sequences, budgets)
 study.table(
-    timing.set_axis(["pattern (ms)", "forest (ms)", "ratio"], axis="columns"),
-    f"Processor time to fit and test one person: the mean of up to {pattern_report.TIMED_PEOPLE} in each configuration.",
+    timing.set_axis(["pattern (ms)", "forest (ms)", "forest ÷ pattern"], axis="columns"),
+    f"Processor time to fit and test one person: the mean of up to {pattern_report.TIMED_PEOPLE} people in each "
+    "configuration.",
 )
 ratio = timing["forest_ms"].sum() / timing["pattern_ms"].sum()
 study.say(
@@ -252,7 +267,7 @@ study.say(
 #
 # - Splitting "whether" from "where" lets one model face time bins, where staying is nearly everything, and next places,
 #   where it never happens.
-# - A forest or a network must learn everything from one person's few hundred moves. Building in what people share
+# - A forest or a network must learn everything from one person's own moves. Building in what people share
 #   leaves about thirty weights to adjust.
 # - Points explain the prediction, not the person. The kinds of evidence overlap, so a small or negative weight may only
 #   mean that another kind has said the same thing.

@@ -11,10 +11,11 @@
 # %% [markdown]
 # # One metric for every kind of sequence
 #
-# {cite:t}`smolak2022` end with two metrics where they wanted one. ESR explains accuracy best on next places, because
-# it finds a habit even when other places come between its steps. But it may use only one alignment of the test
-# sequence, so it misses most of what repeats. IGA lets each piece of the test sequence align wherever it fits, and
-# wins on time bins, but it cannot see a pattern with holes in it. They suggest merging the two. Does that work?
+# {cite:t}`smolak2022` end with two metrics where they wanted one. In their data, [ESR](06_metrics.ipynb) explains
+# accuracy best on next places: it finds a habit even when other places come between its steps. But it may use only one
+# alignment of the test sequence, so it misses much of what repeats. IGA lets each piece of the test sequence align
+# wherever it fits, and wins on their time bins, but it cannot see a pattern with holes in it. They suggest merging the
+# two. Does that work?
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -56,9 +57,11 @@ def shown(table, names):
 # symbol. The metric is its mean over the test sequence $T$, after an S-curve $g$:
 #
 # $$
-# s_t = \frac{\sum_j w_{tj}\,[x_j = x_t]}{\sum_j w_{tj}}, \qquad
-# \text{merged} = \frac{1}{|T|} \sum_{t \in T} g(s_t), \qquad
-# \frac{g(s)}{1 - g(s)} = \left(\frac{3}{2}\,\frac{s}{1 - s}\right)^{3/2} .
+# \begin{aligned}
+# s_t &= \frac{\sum_j w_{tj}\,[x_j = x_t]}{\sum_j w_{tj}}, \\
+# \text{merged} &= \frac{1}{|T|} \sum_{t \in T} g(s_t), \\
+# \frac{g(s)}{1 - g(s)} &= \left(\frac{3}{2}\,\frac{s}{1 - s}\right)^{3/2} .
+# \end{aligned}
 # $$ (merged)
 #
 # The curve gives half credit at a support of 0.4, and flattens at both ends, where a little more or less support no
@@ -66,12 +69,11 @@ def shown(table, names):
 #
 # Nothing is fitted to the person, no symbol is ever guessed, and the support of other symbols is never looked at.
 # Even so, a statistic of matches this detailed is a close relative of a nearest-neighbour predictor's score, and any
-# cheap predictor explains a dear one to some degree. The accuracy of a first-order Markov chain therefore stands
+# cheap predictor explains a costly one to some degree. The accuracy of a first-order Markov chain therefore stands
 # beside it as a control.
 #
-# The form and its constants were chosen on simulated sequences and on the even-numbered people of StudentLife,
-# from among weights that decay with distance, count matches alone, or grow as a power of their number, and
-# blends with ESR itself.
+# The form and its constants were chosen on simulated sequences and on the even-numbered people of StudentLife
+# {cite:p}`wang2014`, so those students are no test of it.
 #
 # ## The comparison
 #
@@ -82,8 +84,11 @@ def shown(table, names):
 # $$
 # \text{removed} = 1 - \frac{1 - R^2_\text{merged}}{1 - \max(R^2_\text{ESR}, R^2_\text{IGA})} .
 # $$ (removed)
+#
+# The aim is to remove a third on average, and to be nowhere significantly worse than either. Synthetic sequences come
+# first.
 
-# %%
+# %% tags=["hide-input"]
 results = join_results(study.load("limits"), study.load("metrics"), study.load("accuracy"))
 
 # %% tags=["hide-input"]
@@ -92,7 +97,7 @@ with study.optional():
     study.summary("merged_synthetic", synthetic)
     study.table(
         shown(synthetic, NAMES | {"removed": "share removed"}),
-        f"Out-of-fold R² of the accuracy of {response}, on synthetic sequences.",
+        f"Out-of-fold R² of the accuracy of {response} on synthetic sequences, with 95% intervals.",
         simulated=True,
     )
 
@@ -120,23 +125,26 @@ study.summary("merged_by_kind", by_kind)
 study.summary("merged_overall", overall.to_frame().T)
 study.figure(
     plots.explained_by_configuration(table),
-    f"How well each metric explains the accuracy of {response}, with 95% intervals, cut off at the axes' left ends.",
+    f"How well each metric explains the accuracy of {response}, with 95% intervals. Anything beyond the left end of an "
+    "axis is cut off; the tables give it in full.",
     "Dots and intervals for each configuration: R² on the left, and the share of variance removed on the right.",
 )
 study.table(
     table[["people"]].join(shown(table, NAMES)),
-    "Out-of-fold R²" + (", on the study's held-out people." if study.settings.held_out else "."),
+    f"Out-of-fold R² of the accuracy of {response}, with 95% intervals"
+    + (", on the study's held-out people." if study.settings.held_out else "."),
 )
 study.table(
     shown(table, {f"over_{name}": f"over {label}" for name, label in NAMES.items()} | {"removed": "share removed"}),
-    "The R² of merged less that of each other, and the share of unexplained variance removed, with paired intervals.",
+    "The lead of merged in R² over each rival, and the share of unexplained variance removed, with paired "
+    "95% intervals.",
 )
 
 # %% tags=["remove-input"]
 study.say(
-    f"Averaged over {len(table)} of the configurations, the share of unexplained variance that merged removes is "
-    f"{quoted(overall, 'removed', '.0%')}. It is significantly better than the better of ESR and IGA in "
-    f"{overall['significantly_better']:.0f} of them, and significantly worse than one of the two in "
+    f"On these {'simulated ' * study.simulated}people, merged removes {quoted(overall, 'removed', '.0%')} of the "
+    "unexplained variance, on average over the configurations. It is significantly ahead of the better of ESR and "
+    f"IGA in {overall['significantly_better']:.0f} of the {len(table)}, and significantly behind one of the two in "
     + (f"{len(worse)}: {'; '.join(worse)}." if len(worse) else "none.")
 )
 for kind, means in by_kind.iterrows():

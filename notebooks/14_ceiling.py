@@ -52,7 +52,8 @@ known = trials(list(FAMILIES), [(100, 500)], settings.trials, settings.seed)
 basic = known[known["family"].isin(list(BASIC_FAMILIES))]
 
 # %% [markdown]
-# With the true entropy $S$ and alphabet $m$ in hand, the error of the limit splits in two:
+# Write $\Pi(S, m)$ for the Fano limit at an entropy $S$ and $m$ symbols, with hats for the values that are estimated
+# from the sequence. Its error splits in two:
 #
 # $$
 # \Pi(\hat S, \hat m) - C = \underbrace{\Pi(S, m) - C}_{\text{the inequality}}
@@ -91,13 +92,15 @@ study.say(
 # %% [markdown]
 # ## Estimating the ceiling
 #
-# If we knew the process, {eq}`ceiling` would be a sum. We do not, so we average over many. Each kind of model $M$ is
-# weighted by how well it would have foretold the sequence $x$, before seeing it, and gives processes $\theta$ from its
-# posterior:
+# If we knew the process, {eq}`ceiling` could be computed directly. We do not, so we average over many. Each kind of
+# model $M$ is weighted by how well it would have foretold the sequence $x$ before seeing it, and gives processes
+# $\theta$ from its posterior:
 #
 # $$
-# p(C \mid x) = \sum_M p(M \mid x) \int p(C \mid \theta)\, p(\theta \mid x, M)\, d\theta,
-# \qquad p(M \mid x) \propto p(M) \int p(x \mid \theta)\, p(\theta \mid M)\, d\theta .
+# \begin{aligned}
+# p(C \mid x) &= \sum_M p(M \mid x) \int p(C \mid \theta)\, p(\theta \mid x, M)\, d\theta, \\
+# p(M \mid x) &\propto p(M) \int p(x \mid \theta)\, p(\theta \mid M)\, d\theta .
+# \end{aligned}
 # $$ (ceiling-posterior)
 #
 # The second integral, the marginal likelihood, charges each model for its freedom, so nothing needs to be held out. A
@@ -117,13 +120,13 @@ study.say(
 # | slipping cycle | a routine whose clock may stall, skip or jump |
 #
 # For tables of contexts the marginal likelihood is a closed sum. The last four rows have hidden states; they are fitted
-# by expectation-maximisation, and enter with a lower bound. Their estimate $C_M$ is the mean of $C$ over 40 processes,
-# each run along the sequence.
+# by expectation-maximisation, and enter with a lower bound. The estimate of all the models together, $C_M$, is the
+# mean of $C$ over 40 processes drawn from the posterior, each run along the sequence.
 #
-# No list of models is complete, and structure that is overlooked can only raise the ceiling. So the models have a
+# No list of models is complete, and structure that is overlooked leaves the estimate too low. So the models have a
 # rival: a log-linear learner that reads the sequence once and weighs sixteen cues together, among them the last
 # symbols, the phase, the time since each place was visited, and what followed similar stretches. It pays for that
-# freedom, and seldom beats a model that is right. If it does give the sequence a log probability higher by $d > 0$
+# freedom, and seldom beats a model that is right. If it does give the sequence a log probability higher by $d > 0$ nats
 # than all the models together, the estimate is raised:
 #
 # $$
@@ -148,10 +151,13 @@ study.figure(
 )
 
 # %% [markdown]
-# A method that holds a model of each test is bound to look good. So there are two more groups of families. The method
-# was developed on about forty families, and the *composite* ones are six of the hardest: none is among its models, but
-# its constants were fitted with them in view. The *unseen* ones were written after it was fixed, and nothing was
-# changed in their light. They are the fair guide to new data. `nextplace.simulation` defines each in a few lines.
+# A method that holds a model of each test is bound to look good. So there are two more groups of families. The
+# *composite* ones are six of the hardest among some forty on which the method was tuned: none is among its models, but
+# its constants were fitted with them in view. The *unseen* ones played no part in its design or tuning, so they are the
+# fair guide to new data. `nextplace.simulation` defines each in a few lines.
+#
+# The aim is a mean error of at most 0.05 on the paper's three families and 0.07 on the others, with intervals that cover
+# the truth at least 85% of the time and average at most 0.2 wide.
 
 # %% tags=["hide-input"]
 groups = {"basic": BASIC_FAMILIES, "composite": COMPOSITE_FAMILIES, "unseen": UNSEEN_FAMILIES}
@@ -161,11 +167,15 @@ by_family = interval_table(known, ["group", "family"], measures, **bootstrap)
 by_group = interval_table(known, "group", measures, **bootstrap)
 study.summary("ceiling_by_family", by_family)
 study.summary("ceiling_by_group", by_group)
+shown = by_family.drop(columns=by_family.filter(regex="^(ceiling_bias|width)_").columns).reset_index("family")
 study.table(
-    by_family.drop(columns=by_family.filter(regex="^(ceiling_bias|width)_").columns),
-    f"Mean absolute error of the ceiling and of the Fano limit, the ceiling's bias, how often its 90% interval covers "
-    f"the truth, and its mean width. {settings.trials} sequences a family, of 100 to 500 symbols.",
+    shown.rename(columns=lambda name: name.replace("ceiling_", "").replace("fano_error", "Fano limit's error")),
+    "The ceiling's mean absolute error and its bias, how often its 90% interval covers the truth, and that interval's "
+    f"mean width, beside the Fano limit's mean absolute error. {settings.trials} sequences a family, of 100 to 500 "
+    "symbols; brackets hold 95% intervals.",
     simulated=True,
+    decimals=3,
+    sections=True,
 )
 
 # %% tags=["remove-input"]
@@ -173,8 +183,9 @@ for group, row in by_group.iterrows():
     families = by_family.loc[group]
     short, worst = families.index[families["coverage"] < 0.85], families["ceiling_error"].idxmax()
     study.say(
-        f"Over the {len(families)} {group} families the ceiling is off by {quoted(row, 'ceiling_error', '.3f')} on "
-        f"average, and at worst by {families.at[worst, 'ceiling_error']:.3f}, for “{worst}”. The Fano limit is off by "
+        f"Over the {len(families)} {group} families of simulated sequences, the ceiling is off by "
+        f"{quoted(row, 'ceiling_error', '.3f')} on average, and at worst by "
+        f"{families.at[worst, 'ceiling_error']:.3f}, for “{worst}”. The Fano limit is off by "
         f"{quoted(row, 'fano_error', '.3f')}. The intervals are {row['width']:.2f} wide "
         f"and cover the truth {quoted(row, 'coverage', '.0%')} of the time"
         + (f"; they fall below 85% for {', '.join(f'“{family}”' for family in short)}." if len(short) else ".")
@@ -185,14 +196,15 @@ for group, row in by_group.iterrows():
 
 # %%
 spans = [(n, n) for n in (100, 300, 1000, 5000)]
-by_length = trials(list(BASIC_FAMILIES), spans, max(settings.trials // 6, 2), settings.seed)
+per_length = max(settings.trials // 6, 2)
+by_length = trials(list(BASIC_FAMILIES), spans, per_length, settings.seed)
 
 # %% tags=["hide-input"]
 errors = interval_table(by_length, ["family", "n"], measures, **bootstrap)
 study.summary("ceiling_by_length", errors)
 study.figure(
     plots.error_by_length(errors),
-    "Mean absolute error against the length of the sequence.",
+    f"Mean absolute error against length, for the basic families. Each point is {per_length} sequences.",
     "Two line charts of error against length, for the Fano limit and for the ceiling, with a line for each family.",
     simulated=True,
 )
@@ -211,10 +223,11 @@ study.say(
 #
 # Here there is no truth, but there is a check: the ceiling should not lie clearly below what predictors reach. It is
 # a loose check. A ceiling describes the whole sequence and an accuracy only its last fifth, which may be an easier or
-# harder time of life, and on a few dozen targets luck alone moves an accuracy by ten points. Sequences with one place
-# are left out.
+# harder time of life, and on a few dozen targets luck alone can move an accuracy by 0.1. Sequences with one place are
+# left out. The predictors are those of [the chapter on predictions](05_predictions.ipynb). [`pattern`](12_pattern.ipynb)
+# is not among them: it also reads the clock, so it may pass the ceiling.
 
-# %%
+# %% tags=["hide-input"]
 keys = ["source", "configuration", "user"]
 scored = study.held_out(study.load("accuracy").query("source == 'mobility'")).dropna(subset=settings.predictors)
 scored = scored.merge(study.load("limits").query("n_places > 1")[[*keys, "pi_max"]], on=keys)
@@ -238,9 +251,11 @@ study.figure(
     "Three dots with intervals for each configuration: the best predictor, the ceiling and the Fano limit.",
 )
 study.table(
-    table.rename(columns=lambda name: name.replace("pi_max", "Fano limit").replace("above_high", "above interval")),
-    "Means over people. Headroom is the ceiling less the best predictor's accuracy; the last column is the share of "
-    "people whose accuracy on their test sequence lies above their interval.",
+    table.rename(
+        columns=lambda name: name.replace("pi_max", "Fano limit").replace("above_high", "above interval")
+    ).rename(columns={"predictor": "best predictor"}),
+    "Means over people, with 95% intervals. Headroom is the ceiling less the best predictor's accuracy. The last column "
+    "is the share of people whose accuracy lies above the 90% interval of their own ceiling.",
 )
 
 # %% tags=["remove-input"]
@@ -259,9 +274,9 @@ if len(repeating):
     study.summary("ceiling_over_stay", over_stay)
     least, most = (over_stay.sort_values("over_stay").iloc[end] for end in (0, -1))
     study.say(
-        "Repeating the last symbol needs no training, so it can be scored on the whole sequence, like for like. The "
-        f"ceiling less that score is at least {quoted(least, 'over_stay', '.3f')} "
-        f"and at most {quoted(most, 'over_stay', '.3f')}, over the configurations that have repeats."
+        "Repeating the last symbol needs no training, so it can be scored on the whole sequence, like for like. "
+        "Over the configurations that have repeats, the ceiling's lead over it runs from "
+        f"{quoted(least, 'over_stay', '.3f')} to {quoted(most, 'over_stay', '.3f')}."
     )
 accounts = people["model"].value_counts(normalize=True).head(3)
 study.say(
@@ -289,8 +304,8 @@ study.say(
 #
 # ## Take-aways
 #
-# - The Fano limit answers a question about entropy. As a forecast of accuracy it is too high where mistakes are
-#   uneven or the sequence is short and noisy, and too low where noise hides a cycle.
+# - The Fano limit answers a question about entropy. As a forecast of accuracy it tends to be too high where
+#   mistakes are uneven or the sequence is short and noisy, and too low where noise hides a cycle.
 # - The best accuracy can be estimated directly, with an interval. Where the process is unlike every model, expect the
 #   estimate to be low, and the interval to cover less often than it claims.
 # - A wide gap between a predictor and the Fano limit is no evidence that a better predictor exists.

@@ -11,10 +11,11 @@
 # %% [markdown]
 # # Choosing the preprocessing
 #
-# Anyone can be made perfectly predictable: set $\varepsilon$ to 100 km, and they never leave home. Anyone can be made
-# erratic: set it to a metre, and the noise of their phone becomes a taste for new places. A predictability is therefore
-# a statement about a person *and* a preprocessing, and the usual settings are habits handed from paper to paper. This
-# chapter sets what each choice gains against what it throws away, and picks one from the data.
+# Anyone can be made perfectly predictable: set [the distance that links stays into places](02_stays.ipynb),
+# $\varepsilon$, to 100 km, and they never leave home. Anyone can be made erratic: set it to a metre, and the noise of
+# their phone becomes a taste for new places. A predictability is therefore a statement about a person *and* a
+# preprocessing, yet the usual settings are habits handed from paper to paper. This chapter sets what each choice gains
+# against what it throws away, and picks one from the data.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -35,21 +36,22 @@ resampling = {"resamples": settings.resamples, "seed": settings.seed}
 # ## What a sequence loses
 #
 # The true places are unknown, so the losses are measured against the trace itself. A phone's noise shows in the median
-# step $m$ between successive fixes while its owner keeps still. Stay-points of radius $\max(3m, 50\ \text{m})$ are as
+# step $s$ between successive fixes while its owner keeps still. Stay-points of radius $\max(3s, 50\ \text{m})$ are as
 # fine as that phone can resolve. Call them *stops*, and call it a *move* when successive stops lie further apart than
-# that radius. Every setting is judged against the same stops. The floor is the narrowest radius tried, so where phones
-# are very precise, that radius retains nearly every move by construction.
+# that radius. Every setting is judged against the same stops. The floor of 50 m is the narrowest radius tried, so where
+# phones are very precise, that radius retains nearly every move by construction.
 #
 # A sequence says that a person is at its latest place, $x(t)$, whose centre is $\mathbf{c}_{x(t)}$. It keeps a move if
 # it has different places at the middle of the two stops, and it misplaces a fix by the distance to that centre:
 #
 # $$
-# M = \operatorname*{mean}_{\text{moves } a \to b} \bigl[\, x(t_a) \ne x(t_b) \,\bigr],
-# \qquad
-# E = \operatorname*{mean}_{\text{fixes } i \text{ at stops}} d\bigl(\mathbf{x}_i, \mathbf{c}_{x(t_i)}\bigr).
+# \begin{aligned}
+# M &= \operatorname*{mean}_{\text{moves } a \to b} \bigl[\, x(t_a) \ne x(t_b) \,\bigr], \\
+# E &= \operatorname*{mean}_{\text{fixes } i \text{ at stops}} d\bigl(\mathbf{x}_i, \mathbf{c}_{x(t_i)}\bigr).
+# \end{aligned}
 # $$ (losses)
 #
-# Against these **moves retained** and this **spatial error** stands the limit of predictability, $\Pi^{\max}$. A
+# Against the **moves retained** $M$ and the **spatial error** $E$ stands the limit of predictability, $\Pi^{\max}$. A
 # setting is on the **frontier** if no other of its kind is as good on all three and better on one.
 #
 # Noise that splits a place lowers $\Pi^{\max}$ and keeps nothing more. Merging real places raises it, but costs moves
@@ -58,7 +60,7 @@ resampling = {"resamples": settings.resamples, "seed": settings.seed}
 # $\Pi^{\max}$. The bin width is then the widest that keeps 97% of that setting's moves or, if none does, the one that
 # keeps the most.
 
-# %%
+# %% tags=["hide-input"]
 choice = None
 with study.optional():
     study.require(study.kind == "fixes", "The data are not fixes, so only simulated people are used, further down.")
@@ -82,7 +84,7 @@ if choice:
     study.figure(
         plots.grids(choice),
         "Next-place sequences under each stay radius and linking distance ε: means over people, and the median person's "
-        f"error (people: {n_people:,}). Brighter is better, and the recommendation is boxed.",
+        f"error. Brighter is better, and the recommendation is boxed. People in the sweep: {n_people:,}.",
         "Three grids of numbers: predictability, moves retained and spatial error, by stay radius and ε.",
     )
     study.figure(
@@ -103,17 +105,18 @@ if choice:
 
 # %% tags=["hide-input"]
 NAMES = {
-    "pi_max": "limit",
+    "pi_max": "Fano limit",
     "bits_a_day": "bits a day",
     "n_places": "places",
     "moves_retained": "moves retained",
-    "spatial_error_m": "error (m)",
+    "spatial_error_m": "spatial error (m)",
 }
 if choice:
     kinds = choice.table.xs(chosen)
     study.table(
         kinds[list(NAMES)].rename(columns=NAMES),
-        f"Each kind of sequence at the recommended radius of {chosen[0]:,g} m and ε of {chosen[1]:,g} m.",
+        f"Each kind of sequence at the recommended radius of {chosen[0]:,g} m and ε of {chosen[1]:,g} m: means over "
+        "people, and the median person's error.",
     )
     ours, theirs = (choice.people.xs((*setting, NEXT_PLACE), level=SETTING) for setting in (chosen, usual))
     verdict = pd.Series({"radius_m": chosen[0], "eps_m": chosen[1], "width": choice.width, "people": n_people})
@@ -124,7 +127,8 @@ if choice:
         )
     study.summary("preprocessing_choice", verdict.to_frame().T.infer_objects())
     study.say(
-        f"For these people the rule recommends radius_m: {chosen[0]:g}, eps_m: {chosen[1]:g} and bins of {choice.width}. "
+        f"For these {'simulated ' * study.simulated}people the rule recommends a stay radius (radius_m) of "
+        f"{chosen[0]:g} m, an ε (eps_m) of {chosen[1]:g} m and bins (bin_widths) of {choice.width}. "
         f"Its next places retain {verdict['moves_retained']:.0%} of the moves, and its bins "
         f"{kinds.at[choice.width, 'moves_retained']:.0%}.",
         terminal=True,
@@ -147,11 +151,11 @@ if choice:
 #
 # The rule never sees a true place, so simulated people can test it. Each population below has phones of a different
 # quality, and gets its own recommendation. The score is the F1 of [the chapter on stays](02_stays.ipynb): 1 if every
-# true place is found once and nothing else is. The rule's two tolerances were set on other simulated people, at noise
-# levels of 5, 15, 40 and 80 m. One person's simulated places are never closer than 120 m, so at the highest level the
-# noise is as large as the spacing of places.
+# true place is found once and nothing else is. The comparison is with the three settings of {cite:t}`smolak2022`.
+# The rule's two tolerances were set on other simulated people, at other levels of noise. One person's simulated places
+# are never closer than 120 m, so at the highest level the noise is as large as the spacing of places.
 
-# %%
+# %% tags=["hide-input"]
 scores, recommended = {}, {}
 for number, noise_m in enumerate([3, 10, 25, 60, 120]):
     world = nxp.simulate_people(settings.trials, days=28, seed=1000 + 5 * settings.seed + number, noise_m=noise_m)
@@ -186,12 +190,13 @@ study.figure(
     "Lines of F1 against noise, for the recommended setting, the best setting and the paper's three.",
     simulated=True,
 )
-headings = {"radius_m": "radius (m)", "eps_m": "ε (m)", "best": "best of the grid"}
+headings = {"radius_m": "radius (m)", "eps_m": "ε (m)", "best": "best F1 of the grid"}
 study.table(
     check.drop(columns=list(PAPER))
     .rename(columns=lambda name: headings.get(name, name.replace("recommended", "F1")))
     .rename_axis("noise (m)"),
-    "The recommended setting at each level of noise, its F1, and its gain over the paper's 300 m and ε = 204 m.",
+    "The recommended setting at each level of noise, its F1, and its gain over the paper's 300 m and ε = 204 m, "
+    "with 95% intervals.",
     simulated=True,
 )
 shortfall = check["best"] - check["recommended"]
@@ -199,7 +204,7 @@ study.say(
     f"On these simulated people the recommendation falls short of the best setting by {shortfall.mean():.2f} on average, "
     f"and by at most {shortfall.max():.2f}. Against the paper's middle setting it is significantly better at "
     f"{(check['gain_low'] > 0).sum()} of the {len(check)} levels of noise, and significantly worse at "
-    f"{(check['gain_high'] < 0).sum()}. It does worst with noise of {shortfall.idxmax()} m."
+    f"{(check['gain_high'] < 0).sum()}. It falls furthest short with noise of {shortfall.idxmax()} m."
 )
 
 # %% [markdown]

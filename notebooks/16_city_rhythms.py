@@ -10,7 +10,7 @@
 # %% [markdown]
 # # The rhythm of a city
 #
-# The earlier parts follow people. This one stands still and counts them as they pass: at antennas, turnstiles or
+# Instead of following people, this part stands still and counts them as they pass: at antennas, turnstiles or
 # footfall sensors. {cite:t}`kondor2017` did so with ten months of London's phone traffic, and asked how much of a
 # city's activity is simply the same week, over and over. Before any model, this chapter looks at what repeats and
 # what drifts.
@@ -31,7 +31,7 @@ study = open_study("city")
 # ## The counts
 #
 # Each activity type is a table with a row for every interval and a column for every site. Tables in this part cover
-# all the types; figures show the first.
+# every type if they have a column for the activity. Other tables, and most figures, show the first.
 
 # %%
 activities, sites = read_city(study)
@@ -43,11 +43,11 @@ if not study.settings.counts:
         "These are real data: hourly pedestrian counts from central Auckland, published by Heart of the City under "
         "CC BY 4.0. The publisher's days run from 06:00, so the small hours were moved to the date on which they fell."
     )
-for name, frame in [*activities.items(), *([("the sites", sites)] if sites is not None else [])]:
+for name, frame in [*activities.items(), *([("sites", sites)] if sites is not None else [])]:
     for reason, n_rows in frame.attrs["dropped"].items():
-        study.say(f"In {name}, dropped {n_rows:,} {'row' if n_rows == 1 else 'rows'} {reason}.", terminal=True)
+        study.say(f"Dropped from “{name}”: {n_rows:,} {'row' if n_rows == 1 else 'rows'} {reason}.", terminal=True)
     for note in frame.attrs.get("notes", []):
-        study.say(f"In {name}: {note}", terminal=True)
+        study.say(f"In “{name}”: {note}", terminal=True)
 if not any(frame.attrs["dropped"] for frame in activities.values()):
     study.say("No row of counts was dropped.")
 unplaced = 0 if sites is None else positions(sites, counts.columns)["lat"].isna().sum()
@@ -82,7 +82,7 @@ study.summary("city_counts", overview)
 study.table(overview, "The counts of this study.", decimals=1)
 study.figure(
     plots.coverage(counts, working[first]),
-    f"When each site was counting ({first}). An outage is shown if it took a quarter of the day.",
+    f"When each site was counting ({first}). An outage is shown if it took over a quarter of the day.",
     "A strip for each site through time, coloured by whether it was counting, out of order or missing.",
 )
 
@@ -90,7 +90,8 @@ study.figure(
 # ## Trends
 #
 # Adding up the sites would make every new sensor look like growth, and every fault like a slump. So the city's count
-# is the sum over the sites that are working, $W_t$, scaled up by the share that the others usually have:
+# $A_t$ is the sum of the counts $A_{it}$ at the sites that are working, $W_t$, scaled up by the share that the others
+# usually have:
 #
 # $$
 # A_t = \sum_{i \in W_t} A_{it} \times \frac{\sum_i u_{it}}{\sum_{i \in W_t} u_{it}}
@@ -118,8 +119,9 @@ study.figure(
     "Lines of weekly volume through time, with the uncorrected sum of the sites in grey.",
 )
 study.say(
-    f"The busiest week, from {volume.idxmax():%d %B %Y}, had {volume.max() / volume.mean():.0%} of the mean volume, "
-    f"and the quietest, from {volume.idxmin():%d %B %Y}, had {volume.min() / volume.mean():.0%}. A plain sum of the "
+    f"The busiest week, from {volume.idxmax().day} {volume.idxmax():%B %Y}, had "
+    f"{volume.max() / volume.mean():.0%} of the mean volume, and the quietest, from {volume.idxmin().day} "
+    f"{volume.idxmin():%B %Y}, had {volume.min() / volume.mean():.0%}. A plain sum of the "
     f"sites would have been off by up to {(plain_sum / volume - 1).abs().max():.0%}."
 )
 
@@ -136,7 +138,8 @@ shapes = weeks.div(weeks.mean(axis=1), axis=0)
 # %% tags=["hide-input"]
 study.figure(
     plots.weekly_shapes(weeks),
-    "Every week, coloured by date: as counted (top) and over its own mean (bottom). The paper's Figure 1b and 1c.",
+    "Every week, coloured by date, and divided by the mean of all weeks (top) or by its own (bottom). The paper's "
+    "Figure 1b and 1c.",
     "Two bundles of weekly curves with seven daily humps each.",
 )
 spread, shape_spread = (weeks / weeks.mean(axis=None)).std().mean(), shapes.std().mean()
@@ -164,11 +167,13 @@ study.figure(
     "Power against period on logarithmic axes, with sharp peaks above a noisy floor.",
 )
 headings = {"period_h": "period (hours)", "share": "share of the variance"}
-study.table(by_activity(periods).rename(columns=headings), "The main periods.", decimals=3)
+study.table(
+    by_activity(periods).rename(columns=headings), "The main periods: the peaks marked in the figure.", decimals=3
+)
 cycles_a_week = 168 / spectra[first].index.to_numpy()
 weekly = spectra[first][abs(cycles_a_week - cycles_a_week.round()) < 1e-6].sum()
 study.say(
-    f"The week and its fractions hold {weekly:.0%} of the variance of {first}, and the strongest single period is "
+    f"The week and its fractions hold {weekly:.0%} of the variance of “{first}”, and the strongest single period is "
     f"{spectra[first].idxmax():,.0f} hours. In London the day came first and the week second."
 )
 
@@ -179,4 +184,4 @@ study.say(
 #   in behaviour would.
 # - A series has a volume, which drifts, and a shape, which repeats. [The next chapter](17_city_models.ipynb) models
 #   the two apart.
-# - Whatever power lies off the week's own frequencies is beyond the reach of any typical week.
+# - Power that lies off the week's own frequencies is beyond the reach of a week that repeats unchanged.

@@ -32,17 +32,19 @@ first, total = next(iter(totals.items()))
 #
 # Write $A(w, n, t)$ for the count in week $w$, on day $n$, at time $t$ of the local clock. The *typical day* is its
 # mean over $w$ and $n$; the *weekday and weekend* model takes that mean for the two kinds of day apart; and the
-# *typical week* averages over $w$ alone. A model *with trends* is rescaled to the observed total of each day or, for
-# the typical week, of each week:
+# *typical week*, $\bar A(n, t)$, averages over $w$ alone. A model *with trends* is rescaled to the observed total of
+# each day or, for the typical week, of each week:
 #
 # $$
-# \hat A(w, n, t) = \Gamma(w)\, \bar A(n, t), \qquad
-# \Gamma(w) = \frac{\sum_{n,t} A(w, n, t)}{\sum_{n,t} \bar A(n, t)}
+# \begin{aligned}
+# \hat A(w, n, t) &= \Gamma(w)\, \bar A(n, t), \\
+# \Gamma(w) &= \frac{\sum_{n,t} A(w, n, t)}{\sum_{n,t} \bar A(n, t)}
+# \end{aligned}
 # $$ (typical-week)
 #
-# The *sliding* model lets the shape drift too, by averaging only the $W$ weeks centred on $w$. A missing count is left
-# out of every mean, and out of both sums in {eq}`typical-week`. (The equations of this part are reconstructed from
-# the paper's prose and its stated ranges.)
+# The *sliding* model lets the shape drift too, by averaging only the $W$ weeks centred on $w$, for $W$ from 3 to 17
+# as far as the series allows. A missing count is left out of every mean, and out of both sums in {eq}`typical-week`.
+# (The equations of this part are reconstructed from the paper's prose and its stated ranges.)
 
 # %%
 bootstrap = {"resamples": study.settings.resamples, "seed": study.settings.seed}
@@ -67,34 +69,35 @@ study.figure(
 # $$ (city-score)
 #
 # $\Phi$ runs from −1 to 1, and is 1 where both values are 0. Its average is weighted by the counts, so it speaks for
-# the typical passer-by rather than the typical hour.
+# the typical passer-by rather than the typical hour. The plain *relative error*, $|\delta| / A$, has the same weights.
 #
-# Every one of these models contains the count that it is scored on; in the three-week window, a third of the answer
-# is the question. The *held-out* score leaves the count's own week out of the mean, and the count itself out of
-# $\Gamma$. It still uses later weeks, so it is not yet [a forecast](20_city_forecast.ipynb).
+# The paper's scores are *in sample*: every model contains the count that it is scored on. In the three-week window,
+# that count is a third of its own estimate. The *held-out* score leaves the count's own week out of the mean, and the
+# count itself out of $\Gamma$. It still uses later weeks, so it is not yet [a forecast](20_city_forecast.ipynb).
 
 # %% tags=["hide-input"]
 study.summary("city_models", scores)
 headings = {
-    "in_sample": "Φ",
-    "in_sample_low": "Φ_low",
-    "in_sample_high": "Φ_high",
+    "in_sample": "in sample",
+    "in_sample_low": "in sample_low",
+    "in_sample_high": "in sample_high",
     "held_out": "held out",
-    "in_sample_without_holidays": "Φ, no holidays",
+    "in_sample_without_holidays": "in sample, no holidays",
     "held_out_without_holidays": "held out, no holidays",
-    "relative_error": "|δ| / A",
+    "relative_error": "relative error",
 }
 ends = scores["window"].isna() | scores["window"].isin([scores["window"].min(), scores["window"].max()])
 study.table(
     scores.loc[ends, list(headings)].rename(columns=headings),
-    "Scores of the city's total under each model. The sliding models are scored on the central weeks that they all "
-    "share, so compare them only with each other. Intervals come from resampling weeks. The paper's Table 1.",
+    "Scores Φ of the city's total under each model, and its relative error in sample. The sliding models are scored on "
+    "the central weeks that they all share, so compare them only with each other. The 95% intervals come from "
+    "resampling weeks. The paper's Table 1.",
     decimals=3,
 )
 week, day = (scores.loc[first, model] for model in ("typical week, with trends", "typical day"))
 study.say(f"The calendar has {calendars[first]}.")
 study.say(
-    f"For {first}, the typical day scores {day['in_sample']:.3f} and the typical week with trends "
+    f"For “{first}”, the typical day scores {day['in_sample']:.3f} and the typical week with trends "
     f"{week['in_sample']:.3f}, or {week['in_sample_without_holidays']:.3f} without holidays. Held out, that week scores "
     f"{week['held_out']:.3f}. London's six kinds of phone traffic scored between 0.873 and 0.953 under the same model."
 )
@@ -118,9 +121,9 @@ with study.optional():
 # %% [markdown]
 # ## What is left over
 #
-# From here on the model is the typical week with trends. If its residuals were only noise, they would be normal and
-# forget each other at once. The paper sets aside its Christmas months at this point; the setting `exclude_dates` does
-# the same.
+# From here on the model is the typical week with trends. If its residuals were only noise, they would be near normal,
+# and uncorrelated from one interval to the next. The paper sets aside its Christmas months at this point. To do the
+# like, list the dates in the setting `exclude_dates`.
 
 # %%
 kept = city.without_dates(total, study.settings.exclude_dates)
@@ -132,7 +135,7 @@ correlation = city.autocorrelation(residuals["error"])
 # %% tags=["hide-input"]
 study.figure(
     plots.distributions(residuals),
-    "The residuals, their normal quantile plot, and the scores. The orange normal distribution is fitted to the "
+    "The residuals, their normal quantile plot, and the scores. The line is a normal distribution fitted to the "
     "middle half of the residuals. The paper's Figure 5.",
     "A histogram of residuals and a quantile plot, each against a normal distribution, and a histogram of scores.",
 )
@@ -148,7 +151,7 @@ study.summary("city_residuals", pd.DataFrame({"activity": [first], "beyond_3_sd"
 study.say(
     f"{far:.1%} of the residuals lie beyond three standard deviations of that normal distribution, which itself has "
     "0.3% there. "
-    + (f"The autocorrelation is below a half after {halved:g} hours. " if pd.notna(halved) else "")
+    + (f"The autocorrelation is below a half after {halved:g} h. " if pd.notna(halved) else "")
     + "In London it reached zero in under six hours, which the paper reads as the length of an event."
 )
 
@@ -164,12 +167,14 @@ by_volume = city.scores_by_volume(residuals)
 # %% tags=["hide-input"]
 study.figure(
     plots.score_profiles(by_time, by_volume),
-    "The score through the week, over the mean count in grey (left), and by the size of the count (right).",
+    "The score through the week, with the shape of the mean count behind it in grey (left), and the score by the "
+    "size of the count (right).",
     "The score by time of the week, and against the count.",
 )
+spearman = f"{by_time['score'].corr(by_time['volume'], method='spearman'):z.2f}".replace("-", "−")
 study.say(
-    f"Over the times of the week, Spearman's correlation between the score and the mean count is "
-    f"{by_time['score'].corr(by_time['volume'], method='spearman'):.2f}. The relative error is "
+    "Over the times of the week, Spearman's correlation between the score and the mean count is "
+    f"{spearman}. The relative error is "
     f"{by_volume['relative_error'].iloc[0]:.0%} in the quietest intervals and "
     f"{by_volume['relative_error'].iloc[-1]:.0%} in the busiest."
 )
@@ -177,8 +182,8 @@ study.say(
 # %% [markdown]
 # ## Take-aways
 #
-# - A model with trends is told each week's total. Its score measures how well the *shape* repeats, and no more.
-# - A short sliding window wins in sample because it contains the count that it is scored on. Choose a window by its
-#   held-out score.
-# - Residuals that are far from normal, and that last for hours, are things that happened. They are the subject of
+# - A model with trends is told each day's or week's total. Its score measures how well the *shape* repeats, and no more.
+# - A short sliding window is flattered in sample, because it contains the count that it is scored on. Choose a window
+#   by its held-out score.
+# - Residuals that are far from normal, and that last for hours, point to things that happened. They are the subject of
 #   [the chapter on events](19_city_events.ipynb).

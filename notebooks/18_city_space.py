@@ -11,7 +11,7 @@
 # # From a street to a city
 #
 # One street is at the mercy of a delivery van or a school trip; a whole city averages such things away.
-# {cite:t}`kondor2017` ask how fast regularity grows as places are added together, and whether it grows without limit.
+# {cite:t}`kondor2017` ask how fast regularity grows as places are added together, and whether it ever becomes perfect.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -58,7 +58,8 @@ if sites is None:
 shapes = pd.DataFrame({name: city.weeks(series).mean() for name, series in shown.counts["clusters"].items()})
 study.figure(
     plots.clusters(shapes / shapes.mean(), shown.units, layers),
-    f"The functional clusters of {finest}: each one's typical week over its mean.",
+    f"The functional clusters of {finest}: each one's typical week over its mean"
+    + (", and where its pixels lie." if sites is not None else "."),
     "A weekly curve for each cluster" + (", beside a map of its pixels." if sites is not None else "."),
 )
 
@@ -70,24 +71,24 @@ study.figure(
 
 # %% tags=["hide-input"]
 study.summary("city_levels", table)
-headings = {"own": "(a) own week", "held_out": "(a) held out", "finest": f"(b) {finest}, from above"}
+headings = {"own": "(a) own week", "held_out": "(a) held out", "finest": f"(b) {finest}, under this level's week"}
 headings = {name + end: text + end for name, text in headings.items() for end in ("", "_low", "_high")}
 study.table(
     table.rename(columns=headings),
-    "Scores Φ at each spatial level, with intervals from resampling weeks. The paper's Table 2, panels a and b.",
+    "Scores Φ at each spatial level, with 95% intervals from resampling weeks. The paper's Table 2, panels a and b.",
     decimals=3,
 )
 rows = table.loc[first]
 study.say(
-    f"For {first}, a site scores {rows.at['sites', 'own']:.3f} and the city {rows.at['city', 'own']:.3f}. The {finest} "
-    f"score {rows.at[finest, 'own']:.3f} under their own weeks, {rows.at['clusters', 'finest']:.3f} under those of "
-    f"their clusters and {rows.at['city', 'finest']:.3f} under the city's."
+    f"For “{first}”, the sites score {rows.at['sites', 'own']:.3f} and the city {rows.at['city', 'own']:.3f}. The "
+    f"{finest} score {rows.at[finest, 'own']:.3f} under their own weeks, {rows.at['clusters', 'finest']:.3f} under "
+    f"those of their clusters and {rows.at['city', 'finest']:.3f} under the city's."
 )
 for layer in layers:
     better = rows.at["clusters", "finest"] > rows.at[layer, "finest"]
     study.say(
         f"The {rows.at['clusters', 'units']} clusters describe the pixels {'better' if better else 'no better'} than "
-        f"the {rows.at[layer, 'units']} zones of {layer} do. In London six clusters beat 29 boroughs."
+        f"the {rows.at[layer, 'units']} zones of “{layer}” do. In London six clusters beat 29 boroughs."
     )
 
 # %% [markdown]
@@ -101,14 +102,17 @@ for layer in layers:
 # \Phi = 1 - \Delta - \sqrt{A_0 / A}
 # $$ (volume-law)
 #
-# Its rivals are *noise alone*, with $\Delta = 0$, and the *power law* $\Phi = 1 - a_0 / A^\beta$. Each is fitted by
-# least squares to the pixels only, so the other levels are a test. The interval of $\Delta$ comes from resampling
-# pixels; smoothing makes neighbours alike, so it is on the narrow side.
+# We call this form *limit and noise*. $A_0$ sets the size of the noise. The rivals are *noise alone*, with $\Delta = 0$,
+# and the *power law* $\Phi = 1 - a_0 / A^\beta$. Each is fitted by least squares to the pixels only, so the other levels
+# are a test. The interval of $\Delta$ comes from resampling pixels. Smoothing makes neighbours alike, so it is on the
+# narrow side.
 
-# %%
+# %% tags=["hide-input"]
 units = {name: city.unit_scores(level) for name, level in levels.items()}
 spread = min(scored.loc[scored["level"] == finest, "volume"].round().nunique() for scored in units.values())
 fitted = finest if spread >= MIN_UNITS else "sites"
+
+# %%
 laws = {
     name: city.volume_law(scored[scored["level"] == fitted], settings.resamples, settings.seed)
     for name, scored in units.items()
@@ -134,11 +138,12 @@ study.figure(
     f"Each unit's score against its volume, with the three forms fitted to the {fitted}. The paper's Figure 7b.",
     "A scatter plot of score against weekly volume on a logarithmic axis, with three fitted curves.",
 )
-headings = {"delta": "Δ", "delta_low": "Δ_low", "delta_high": "Δ_high", "a0": "A₀", "beta": "β of the power law"}
-study.table(fits.rename(columns=headings), f"The volume law, fitted to the {fitted}.", decimals=3)
+headings = {"delta": "Δ", "delta_low": "Δ_low", "delta_high": "Δ_high", "a0": "A₀ (counts a week)"}
+headings |= {"units": fitted, "beta": "β of the power law"}
+study.table(fits.rename(columns=headings), "The volume law, with a 95% interval for Δ.", decimals=3)
 study.table(misses, "The root mean square by which each form misses the scores of each level.", decimals=3)
 study.say(
-    f"For {first}, Δ = {quoted(fits.loc[first], 'delta', '.3f')}, from {fits.at[first, 'units']:,} {fitted}. The "
+    f"For “{first}”, Δ = {quoted(fits.loc[first], 'delta', '.3f')}, from {fits.at[first, 'units']:,} {fitted}. The "
     f"interval {'lies above' if fits.at[first, 'delta_low'] > 0 else 'does not lie above'} zero; London's calls gave "
     f"0.029. The form that comes closest to the score of the whole city is “{misses.loc[first, 'city'].idxmin()}”."
 )
@@ -146,9 +151,9 @@ study.say(
 # %% [markdown]
 # ## Where the law fails
 #
-# A pixel that scores below the curve is less regular than its volume allows. In London these were the stadiums.
+# A pixel that scores below the curve is less regular than its volume allows. In London some of these held stadiums.
 
-# %%
+# %% tags=["hide-input"]
 study.require(sites is not None, "Maps need a table of the sites' coordinates.")
 pixels = units[first].query("level == 'pixels'").join(shown.units[["lat", "lon"]], on="unit")
 pixels["departure"] = pixels["score"] - laws[first].score(pixels["volume"])
@@ -160,14 +165,20 @@ study.figure(
     "Two maps of square pixels, coloured by score and by departure from the law.",
 )
 single = units[first].query("level == 'sites'").set_index("unit").rename_axis("site")[["volume", "score"]]
-single["less the law's"] = single["score"] - laws[first].score(single["volume"])
-study.table(single.nsmallest(5, "less the law's"), "The sites that fall furthest below the law.", decimals=3)
+single["departure from the law"] = single["score"] - laws[first].score(single["volume"])
+study.table(
+    single.nsmallest(5, "departure from the law").rename(
+        columns={"volume": "mean count in a week", "score": "score Φ"}
+    ),
+    "The sites that score lowest for their volume.",
+    decimals=3,
+)
 
 # %% [markdown]
 # ## Take-aways
 #
 # - A score means little without the volume behind it. Compare places by their departure from {eq}`volume-law`.
 # - $\Delta$ is the part of a city that its routine does not explain, at any scale. It belongs to the period as much as
-#   to the city: a series with a lockdown in it has a larger one.
+#   to the city: expect a larger one in a series that holds a lockdown.
 # - Where sensors are few and close together, smoothed pixels overlap and their volumes span a narrow range. Then the
 #   three forms are hard to tell apart.

@@ -34,8 +34,8 @@ holidays = study_calendar(study, counts).holidays
 # %% [markdown]
 # ## The paper's outlier days
 #
-# For each place, standardise the daily score to $z$, and the day's volume, among the same weekdays, to $v$. Quiet days
-# score lower anyway, so the threshold slopes. A day is an outlier if
+# For each place, standardise the day's [score](17_city_models.ipynb) to $z$. Standardise its volume, among the same
+# weekdays, to $v$. Quiet days tend to score lower anyway, so the threshold slopes. A day is an outlier if
 #
 # $$
 # z < s\,v - 3
@@ -53,7 +53,8 @@ citywide = (daily["share"] >= 0.25) & (daily["sites"] > 1)
 # %% tags=["hide-input"]
 study.figure(
     plots.outlier_rule(days, days.attrs["slope"]),
-    "Standardised daily scores, alone and against the day's volume. Outliers lie below the line. The paper's Figure 9.",
+    "Standardised daily scores, alone and against the day's volume. Outliers lie below the solid line. The paper's "
+    "Figure 9.",
     "A histogram of standardised scores, and their density against standardised volume with two threshold lines.",
 )
 on_holidays = daily.index[citywide].isin(holidays.index).sum()
@@ -62,10 +63,11 @@ outliers = {"slope": days.attrs["slope"], "outlier_share": days["outlier"].mean(
 outliers |= {"citywide_holidays": on_holidays, "local_outliers": local_outliers}
 study.summary("city_outlier_days", pd.DataFrame(outliers, pd.Index([first], name="activity")))
 study.say(
-    f"The fitted slope is {days.attrs['slope']:.3f}, against London's 0.253, and {days['outlier'].mean():.1%} of "
-    f"site-days are outliers. Call a day city-wide if it is an outlier at a quarter of the sites: there are "
-    f"{citywide.sum():,} such days, of which {on_holidays:,} are public holidays. The other {local_outliers:,} "
-    "outliers are local."
+    f"The fitted slope is {days.attrs['slope']:z.3f}, ".replace("-", "−")
+    + f"against London's 0.253, and {days['outlier'].mean():.1%} of site-days are outliers. Call a day city-wide if it "
+    "is an outlier at a quarter or more of the sites, and at two at least. City-wide days number "
+    f"{citywide.sum():,}, with {on_holidays:,} on public holidays. Outliers on other days are local, and number "
+    f"{local_outliers:,}."
 )
 
 # %% tags=["hide-input"]
@@ -88,32 +90,35 @@ with study.optional():
 # ## A robust detector
 #
 # The rule has three blind spots. A stadium that fills every other week puts its crowds into both the typical week and
-# the standard deviation, and so is never an outlier. A day has no hours, so the rule cannot say when anything
-# happened. And $\Phi$ is weighted by the counts, so the hours in which a sensor reports zero weigh nothing.
+# the standard deviation, and so is seldom an outlier. A daily score cannot say at what
+# hour anything happened. And $\Phi$ is weighted by the counts, so the hours in which a sensor reports zero weigh
+# nothing.
 #
 # The robust detector works interval by interval, in four steps.
 #
 # 1. **A baseline that events cannot lift.** A site's level is a median over three weeks of days, and its shape is a
-#    median of the same slot over 19 weeks. Counts far above the slot's 30th percentile over a year are left out first,
-#    and so are days on which the whole city was quiet.
+#    median of the same *slot*, or time of the week, over the nine weeks on either side. Counts far above the slot's 30th
+#    percentile over a year are left out first, and so are days on which the whole city was quiet.
 # 2. **Discount the city.** A second expectation follows what the median site did at that very time, on Sunday's
-#    pattern if the day looks like one. A count $A$ is compared with $\mu$, the nearest value between the two:
+#    pattern if the day looks like one. It needs five sites, and follows a rise only up to 1.5 times. A count $A$ is
+#    compared with $\mu$, the nearest value between the two expectations:
 #
 #    $$
-#    z = \frac{A - \mu}{\sqrt{c^2 (\mu + m/2)^2 + \mu + 1}}
+#    z = \frac{A - \mu}{\sqrt{c^2 (\mu + m/2 + 1)^2 + \mu + 1}}
 #    $$ (departure)
 #
-#    for hourly counts. The last terms are the noise of counting, $m$ is the site's level, and $c$ is the share by
+#    for hourly counts. Here $\mu + 1$ is the noise of counting, $m$ is the site's level, and $c$ is the share by
 #    which its busy hours vary, measured by a median and widened when the city itself is far from normal.
 # 3. **Add up the evidence.** The running sum $S_t = \max(0,\, S_{t-1} + z_t - 2.5)$ grows during a *surge*, and its
 #    mirror image during a *dip*. An episode counts if its sum passes a bar, and is then cut down to the parts that
-#    reach a third of its height. The bar is what the top 2% of site-days gather, but no less than 4, and no more than
-#    30 times what a day at the 85th percentile does. So on unruly data a few site-days in 100 are flagged *by design*:
-#    the test of the detector is which ones.
-# 4. **Outages.** A run of zeros is an *outage* once 25 counts, and 3% of a day's, should have been made. So is a
-#    sensor stuck on one value. A quiet day still has its trickle, and is a dip.
+#    reach a third of its height. The bar is the 98th percentile of the sum's daily peaks, over all the sites. It is
+#    never below 4, and is otherwise capped at 30 times their 85th percentile. So on unruly data a few site-days in 100
+#    are flagged *by design*: the test of the detector is which ones.
+# 4. **Outages.** A run of zeros is an *outage* once it has missed both 25 counts and 3% of a day's total. So is a
+#    sensor stuck on one value, or a dip to a twentieth of the expected count. A quiet day keeps more, and is a dip.
 #
-# Events of one kind that overlap in time within 500 m of each other form a group.
+# An event's *strength* is its whole departure, in standard deviations. Events of one kind that overlap in time, at
+# sites within 500 m of each other, form a group.
 
 # %%
 events = {name: city.events(frame, sites=sites) for name, frame in activities.items()}
@@ -140,13 +145,17 @@ tally = by_activity(
     }
 )
 study.summary("city_events", tally)
-study.table(tally, "The events that the robust detector finds.")
+study.table(
+    tally.rename(columns={"median hours": "median length (hours)", "site-days (%)": "site-days flagged (%)"}),
+    "The events that the robust detector finds.",
+)
 with study.optional():
     brief = found[found["end"] - found["start"] <= pd.Timedelta(days=3)]
     study.require(len(brief), "There is no event of up to three days to show.")
     study.figure(
         plots.examples(counts, city.typical(counts), brief.sort_values("strength").groupby("kind").tail(1)),
-        "The strongest event of each kind that lasted up to three days.",
+        "The strongest event of each kind that lasted up to three days, shaded. The typical week is for comparison; it "
+        "is not the detector's baseline.",
         "The counts of a site over a few days, with the detected event shaded, in a panel for each kind.",
     )
     crowds = groups[groups["kind"] == "surge"].rename(columns={"n_sites": "sites", "site": "strongest at"})
@@ -159,8 +168,8 @@ study.figure(
 )
 
 # %% [markdown]
-# What the sites share is discounted, so a holiday is not reported fifty times over. It is the city's own event, and
-# the same detector finds it in the city's total.
+# What the sites share is discounted, so a holiday is seldom reported at every site. It is the city's own event, and
+# the same detector looks for it in the city's total. A large shared rise, such as New Year's Eve, shows in both.
 
 # %%
 shared = city.events(load_activities(study, "total")[first])
@@ -170,7 +179,7 @@ with study.optional():
     study.require(len(shared), "The city's total has no event.")
     shared["holiday"] = holidays.reindex(shared["start"].dt.tz_localize(None).dt.normalize()).to_numpy()
     strongest = shared.nlargest(8, "strength")[["start", "end", "kind", "strength", "observed", "expected", "holiday"]]
-    study.table(strongest, "The strongest events of the city as a whole.")
+    study.table(strongest, "The strongest events of the city as a whole, and any public holiday on which they began.")
 
 # %% [markdown]
 # ## Planted events
@@ -181,7 +190,7 @@ with study.optional():
 # in the daytime. A report is right if it overlaps a planted event of its kind at its site. Fainter surges show where
 # the detector gives out.
 
-# %%
+# %% tags=["hide-input"]
 trials = {"trials": settings.trials, "seed": settings.seed}
 planted = pd.concat(
     {interval: city.simulated_accuracy(**trials, interval=interval) for interval in ("1h", "15min")}, names=["interval"]
@@ -194,8 +203,18 @@ faint = pd.DataFrame(
 study.summary("city_planted", planted)
 study.summary("city_planted_faint", faint)
 headings = {"start_error": "median start error", "end_error": "median end error"}
-study.table(planted.rename(columns=headings), "Planted events found. Errors are in intervals.", simulated=True)
-study.table(faint.rename(columns=headings), "Hourly surges of one size.", simulated=True)
+study.table(
+    planted.rename(columns=headings),
+    f"Planted events found in {settings.trials} cities, counted by the hour or the quarter of an hour. Recall is the "
+    "share of planted events that were found, and precision the share of reports that were right. Errors are in "
+    "intervals.",
+    simulated=True,
+)
+study.table(
+    faint.rename(columns=headings),
+    "Fainter surges in hourly counts, by the factor that multiplies the rate. Errors are in hours.",
+    simulated=True,
+)
 
 # %% [markdown]
 # ## Known events
@@ -203,41 +222,45 @@ study.table(faint.rename(columns=headings), "Hourly surges of one size.", simula
 # The setting `known_events` names a table of events known from elsewhere, which the detector never sees. One is found
 # if an event of at most 12 hours at its site overlaps the span from 2 hours before its start to 4 hours after; the
 # paper's rule need only flag a day that does. A detector that cried wolf would find them all, so the same events are
-# also moved to random dates.
-
-# %%
-study.require(settings.known_events, "No table of known events was given.")
-known = city.read_known_events(
-    settings.known_events, settings.tz, settings.venues, settings.date_order, settings.encoding
-)
-methods = {
-    "robust": (found, pd.Timedelta(hours=12)),
-    "robust, past only": (city.events(counts, past_only=True), pd.Timedelta(hours=12)),
-    "the paper's rule": (city.events(counts, "kondor"), pd.Timedelta(hours=25)),
-}
-recall = pd.DataFrame.from_dict(
-    {
-        name: city.known_event_recall(counts, table, known, longest, settings.seed)
-        for name, (table, longest) in methods.items()
-    },
-    orient="index",
-).rename_axis("method")
+# also moved to random dates. [The findings](00_findings.ipynb) give this test for Melbourne's football matches.
 
 # %% tags=["hide-input"]
-study.summary("city_known_events", recall)
-headings = {"shuffled_recall": "on random dates", "flagged_share": "share of site-days flagged"}
-study.table(recall.rename(columns=headings), "Known events found by each method.", decimals=3)
-robust, paper = recall.loc["robust"], recall.loc["the paper's rule"]
-study.say(
-    f"Of {robust['known']:.0f} known events with data, the robust detector finds {robust['found']:.0f}, a recall of "
-    f"{quoted(robust, 'recall', '.0%')}, where chance would give {robust['shuffled_recall']:.0%}. The paper's rule "
-    f"finds {paper['found']:.0f}."
-)
+if settings.known_events:
+    known = city.read_known_events(
+        settings.known_events, settings.tz, settings.venues, settings.date_order, settings.encoding
+    )
+    methods = {
+        "robust": (found, pd.Timedelta(hours=12)),
+        "robust, past only": (city.events(counts, past_only=True), pd.Timedelta(hours=12)),
+        "the paper's rule": (city.events(counts, "kondor"), pd.Timedelta(hours=25)),
+    }
+    recall = pd.DataFrame.from_dict(
+        {
+            name: city.known_event_recall(counts, table, known, longest, settings.seed)
+            for name, (table, longest) in methods.items()
+        },
+        orient="index",
+    ).rename_axis("method")
+    study.summary("city_known_events", recall)
+    headings = {"shuffled_recall": "recall on random dates", "flagged_share": "share of site-days flagged"}
+    study.table(
+        recall.rename(columns=headings),
+        "Known events found by each method, with 95% intervals for the recall.",
+        decimals=3,
+    )
+    robust, paper = recall.loc["robust"], recall.loc["the paper's rule"]
+    study.say(
+        f"Of {robust['known']:.0f} known events with data, the robust detector finds {robust['found']:.0f}, a recall of "
+        f"{quoted(robust, 'recall', '.0%')}, where chance would give {robust['shuffled_recall']:.0%}. The paper's rule "
+        f"finds {paper['found']:.0f}."
+    )
+else:
+    study.say("This study names no known events. To run the test on your own counts, set known_events.")
 
 # %% [markdown]
 # ## Take-aways
 #
 # - Means and standard deviations absorb whatever happens often. To find frequent events, build the baseline from
 #   medians and low quantiles.
-# - Separate what a site did from what the city did, or every holiday becomes a hundred events.
+# - Separate what a site did from what the city did, or a holiday becomes an event at every site.
 # - A recall means something only beside the share of days flagged, and the recall on random dates.

@@ -12,12 +12,12 @@ CEILING, FANO, PREDICTOR = PALETTE[:3]
 
 def fano_errors(trials: pd.DataFrame) -> Figure:
     """The two parts of the Fano limit's error, for each family."""
-    parts = {"slack": "from the inequality, given the true entropy", "estimation": "from estimating the entropy"}
+    parts = {"slack": "From the inequality (true entropy)", "estimation": "From estimating the entropy"}
     figure, axes = panels(1, 2, 1 + 0.32 * trials["family"].nunique(), sharex=True, sharey=True)
     for ax, (part, title) in zip(axes, parts.items(), strict=True):
         ax.axvline(0, color=GREY, linewidth=0.8)
         sns.boxplot(trials, x=part, y="family", ax=ax, whis=(0, 100), width=0.55, color=FANO, fill=False)
-        ax.set(title=title, xlabel="error in accuracy (above 0: too high)", ylabel="")
+        ax.set(title=title, xlabel="Error in accuracy (above 0: too high)", ylabel="")
     return figure
 
 
@@ -29,7 +29,7 @@ def against_truth(trials: pd.DataFrame) -> Figure:
         ax.vlines(rows["best_accuracy"], rows["low"], rows["high"], color=CEILING, alpha=0.25, linewidth=1)
         ax.plot("best_accuracy", "pi_max", "^", data=rows, color=FANO, markersize=3, label="Fano limit")
         ax.plot("best_accuracy", "estimate", "o", data=rows, color=CEILING, markersize=3, label="ceiling")
-        ax.set(title=family, xlabel="true best accuracy", ylabel="estimate", xlim=(0, 1), ylim=(0, 1))
+        ax.set(title=family, xlabel="True best accuracy", ylabel="Estimate", xlim=(0, 1), ylim=(0, 1))
         ax.label_outer()
     figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
@@ -39,12 +39,13 @@ def error_by_length(errors: pd.DataFrame) -> Figure:
     """Mean absolute error against length, a line for each family. `errors` is indexed by `family` and `n`."""
     figure, axes = panels(1, 2, 3.2, sharex=True, sharey=True)
     table = errors.reset_index()
-    for ax, column, title in zip(axes, ["fano_error", "ceiling_error"], ["Fano limit", "ceiling"], strict=True):
+    for ax, column, title in zip(axes, ["fano_error", "ceiling_error"], ["Fano limit", "Ceiling"], strict=True):
         sns.lineplot(table, x="n", y=column, hue="family", style="family", markers=True, ax=ax, legend=ax is axes[1])
-        ax.set(title=title, xscale="log", xlabel="length (symbols)", ylabel="mean absolute error")
+        ax.set(title=title, xscale="log", xlabel="Length (symbols)", ylabel="Mean absolute error")
         ax.set_xticks(table["n"].unique(), [f"{n:,}" for n in table["n"].unique()])
         ax.minorticks_off()
     axes[0].set_ylim(bottom=0)
+    axes[1].get_legend().set_title("")
     return figure
 
 
@@ -57,6 +58,6 @@ def beside_predictors(table: pd.DataFrame) -> Figure:
         "pi_max": ("Fano limit", FANO, "^"),
     }
     dots_by_row(ax, table, looks)
-    ax.set(xlabel="accuracy, mean over people")
+    ax.set(xlabel="Accuracy (mean over people)")
     figure.legend(loc="outside upper center", ncols=len(looks))
     return figure

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nextplace.city.outliers import PAPER_SLOPE, THRESHOLD
-from nextplace.figures.city_time import date_axis, short
+from nextplace.figures.city_time import DASHES, MARKERS, date_axis, short
 from nextplace.figures.style import GREY, PALETTE, panels
 
 KIND_COLOURS = {"surge": PALETTE[1], "dip": PALETTE[2], "outage": PALETTE[3]}
@@ -47,14 +47,14 @@ def _local(series: pd.Series, first: pd.Timestamp, last: pd.Timestamp) -> pd.Ser
 
 def examples(counts: pd.DataFrame, expected: pd.DataFrame, events: pd.DataFrame) -> Figure:
     """A panel for each of `events`, with the counts of its site for two days on either side."""
-    figure, grid = panels(len(events), height_in=0.5 + 1.6 * len(events), squeeze=False)
+    figure, grid = panels(len(events), height_in=0.5 + 1.75 * len(events), squeeze=False)
     for axes, event in zip(grid[:, 0], events.itertuples(), strict=True):
         span = (event.start - CONTEXT, event.end + CONTEXT)
-        axes.plot(_local(expected[event.site], *span), color=GREY, drawstyle="steps-post", label="typical week")
+        axes.plot(_local(expected[event.site], *span), "--", color=GREY, drawstyle="steps-post", label="typical week")
         axes.plot(_local(counts[event.site], *span), drawstyle="steps-post", label="counted")
         edges = (event.start.tz_localize(None), event.end.tz_localize(None))
         axes.axvspan(*edges, color=KIND_COLOURS[event.kind], alpha=0.25, linewidth=0)
-        axes.set_title(f"{event.kind.capitalize()} at {short(event.site, 60)}", loc="left")
+        axes.set_title(f"{event.kind.capitalize()} at {short(event.site, 60)}, {event.start:%Y}", loc="left")
         axes.set(ylabel="Count", ylim=(0, None))
         date_axis(axes)
     figure.legend(handles=grid[0, 0].lines, loc="outside upper right", ncols=2)
@@ -66,8 +66,8 @@ def forecasts(series: pd.Series, predicted: Mapping[str, pd.Series]) -> Figure:
     figure, axes = panels(height_in=3)
     shown = series.tz_localize(None)
     axes.fill_between(shown.index, shown, color=GREY, alpha=0.3, linewidth=0, label="counted")
-    for name, values in predicted.items():
-        axes.plot(values.loc[series.index].tz_localize(None), linewidth=1, label=name)
+    for (name, values), dashes in zip(predicted.items(), DASHES, strict=False):
+        axes.plot(values.loc[series.index].tz_localize(None), dashes, linewidth=1, label=name)
     axes.set(ylabel="Count", ylim=(0, None))
     date_axis(axes)
     figure.legend(loc="outside upper right", ncols=4)
@@ -78,8 +78,8 @@ def errors_by_site(errors: pd.DataFrame) -> Figure:
     """Each site's error under each forecast, against its error under the first column."""
     figure, axes = panels(height_in=3.2)
     naive, *others = errors
-    for name in others:
-        axes.scatter(errors[naive], errors[name], s=12, linewidth=0, alpha=0.8, label=name)
+    for name, marker in zip(others, MARKERS, strict=False):
+        axes.scatter(errors[naive], errors[name], s=16, marker=marker, linewidth=0, alpha=0.8, label=name)
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8, label="no gain")
     axes.set(xlabel=f"Error 1 − Φ of {naive}", ylabel="Error 1 − Φ of the forecast", xlim=(0, None), ylim=(0, None))
     axes.legend(loc="upper left")

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from nextplace import geo
 from nextplace.city.law import FORMS, VolumeLaw
 from nextplace.city.levels import PIXEL_M
-from nextplace.figures.city_time import short, week_axis
+from nextplace.figures.city_time import MARKERS, short, week_axis
 from nextplace.figures.style import DIVERGING, GREY, PALETTE, SEQUENTIAL, panels
 
 SQUARE_KM = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * PIXEL_M / 2000
@@ -56,7 +56,7 @@ def score_maps(pixels: pd.DataFrame, layers: Layers) -> Figure:
     scores = _pixels(left, pixels, pixels["score"], layers, cmap=SEQUENTIAL)
     departures = _pixels(right, pixels, pixels["departure"], layers, cmap=DIVERGING, norm=CenteredNorm())
     figure.colorbar(scores, location="top", label="Score Φ", shrink=0.8)
-    figure.colorbar(departures, location="top", label="Φ less the law's", shrink=0.8)
+    figure.colorbar(departures, location="top", label="Departure of Φ from the law", shrink=0.8)
     right.set_ylabel("")
     return figure
 
@@ -64,26 +64,34 @@ def score_maps(pixels: pd.DataFrame, layers: Layers) -> Figure:
 def clusters(shapes: pd.DataFrame, units: pd.DataFrame, layers: Layers) -> Figure:
     """Each cluster's normalised week (the columns of `shapes`) and, if they have coordinates, its pixels."""
     mapped, n_clusters = "lat" in units, shapes.shape[1]
-    figure, grid = panels(n_clusters, 1 + mapped, height_in=max(3.4, 0.7 * n_clusters), squeeze=False, sharey="col")
+    figure, grid = panels(n_clusters, 1 + mapped, height_in=max(3.4, 0.8 * n_clusters), squeeze=False, sharey="col")
     for axes, name, colour in zip(grid[:, 0], shapes, PALETTE, strict=False):
         axes.plot(shapes[name], color=colour)
-        axes.set_ylabel(name, rotation=0, ha="right", va="center")
+        axes.set_title(name.capitalize(), loc="left", fontsize=8, pad=2)
         week_axis(axes)
         axes.tick_params(which="both", labelbottom=name == shapes.columns[-1])
+    figure.supylabel("Count ÷ own mean", size="medium")
     if mapped:
         place = grid[0, 1].get_gridspec()[:, 1]
         for axes in grid[:, 1]:
             axes.remove()
         numbers = np.ma.masked_less(shapes.columns.get_indexer(units["clusters"]), 0)
         colours = {"cmap": ListedColormap(PALETTE), "norm": Normalize(-0.5, len(PALETTE) - 0.5)}
-        _pixels(figure.add_subplot(place), units, numbers, layers, **colours)
+        area = figure.add_subplot(place)
+        squares = _pixels(area, units, numbers, layers, **colours).get_paths()
+        centres = np.array([square.vertices for square in squares])[:, :4].mean(axis=1)
+        size = float(np.clip(300 / np.ptp(area.get_xlim()), 8, 36))
+        for name, colour, marker in zip(shapes, PALETTE, MARKERS, strict=False):
+            east, north = centres[units["clusters"].eq(name).to_numpy()].T
+            area.scatter(east, north, size, colour, marker=marker, edgecolors="black", linewidths=size / 50, label=name)
+        area.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=0.6, markerscale=6 / size**0.5)
     return figure
 
 
 def volume_law(units: pd.DataFrame, law: VolumeLaw) -> Figure:
     figure, axes = panels()
     points = units.assign(level=units["level"].map(short))
-    sns.scatterplot(points, x="volume", y="score", hue="level", style="level", s=20, linewidth=0, alpha=0.8, ax=axes)
+    sns.scatterplot(points, x="volume", y="score", hue="level", style="level", s=28, linewidth=0, alpha=0.8, ax=axes)
     axes.set(xscale="log", xlabel="Mean count in a week", ylabel="Score Φ", ylim=(axes.get_ylim()[0], 1))
     volumes = np.geomspace(units["volume"].min(), units["volume"].max(), 200)
     for form, dashes in zip(FORMS, ("-", "--", ":"), strict=True):

@@ -1,18 +1,18 @@
 """Figures of a city through time: coverage, weeks, spectrum, models and residuals."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from nextplace.city.calendars import local_dates
 from nextplace.figures.style import GREY, PALETTE, SEQUENTIAL, panels, plain
@@ -20,6 +20,10 @@ from nextplace.figures.style import GREY, PALETTE, SEQUENTIAL, panels, plain
 WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 MAX_NAMED_SITES = 25
 MAX_CURVES = 300
+MAX_NAMED_DAYS = 10
+DASHES = ("-", "--", "-.", ":")
+MARKERS = "o^sDvP"
+WHOLE_COUNTS = "{x:,.10g}"  # 20,000, not 2 under a factor of 1e4.
 
 
 def week_axis(axes: Axes) -> None:
@@ -30,8 +34,13 @@ def week_axis(axes: Axes) -> None:
 
 
 def date_axis(axes: Axes) -> None:
-    locator = dates.AutoDateLocator(minticks=3, maxticks=8)
-    axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    if np.ptp(axes.get_xlim()) <= MAX_NAMED_DAYS:
+        axes.xaxis.set(major_locator=dates.DayLocator(), major_formatter=dates.DateFormatter("%a\n%d %b"))
+        for label in axes.get_xticklabels():
+            label.set_horizontalalignment("left")  # A day starts at its tick.
+    else:
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
+        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
 
 
 def short(name: object, length: int = 32) -> str:
@@ -45,7 +54,7 @@ def coverage(counts: pd.DataFrame, working: pd.DataFrame) -> Figure:
     days = local_dates(counts.index)
     present, usable = (frame.notna().groupby(days).sum() for frame in (counts, working))
     state = np.where(present == 0, 2, np.where(usable < 0.75 * present, 1, 0))
-    colours = {"counted": "#DCE9F2", "outage": PALETTE[3], "missing": GREY}
+    colours = {"counted": "#DCE9F2", "outage": PALETTE[3], "missing": "#404040"}
     figure, axes = panels(height_in=3.8)
     first, last = dates.date2num(present.index[[0, -1]])
     extent = (first, last + 1, counts.shape[1] + 0.5, 0.5)
@@ -66,8 +75,8 @@ def trends(volumes: Mapping[str, pd.Series], plain_sum: pd.Series) -> Figure:
     """Each activity's weekly volume over its mean, and the first one's uncorrected sum on the same scale."""
     figure, axes = panels(height_in=2.9)
     axes.plot(plain_sum / next(iter(volumes.values())).mean(), color=GREY, linewidth=0.8)
-    for volume in volumes.values():
-        axes.plot(volume / volume.mean(), marker="o" if len(volume) < 60 else "", markersize=3)
+    for volume, dashes in zip(volumes.values(), cycle(DASHES)):
+        axes.plot(volume / volume.mean(), dashes, marker="o" if len(volume) < 60 else "", markersize=3)
     figure.legend(axes.lines, ["plain sum of the sites", *map(short, volumes)], loc="outside upper right", ncols=4)
     axes.set(ylabel="Weekly volume ÷ its mean", ylim=(0, None))
     date_axis(axes)
@@ -114,38 +123,34 @@ def patterns(weeks: pd.DataFrame, weekend: tuple[int, ...]) -> Figure:
     days = pd.DataFrame(weeks.to_numpy().reshape(7 * len(weeks), -1), columns=weeks.columns[: weeks.shape[1] // 7])
     resting = (days.index % 7).isin(weekend)
     tables = {"Any day": days, "Weekday": days[~resting], "Weekend": days[resting], "Week": weeks}
-    figure, axes = panels(2, 4, height_in=4, width_ratios=[1, 1, 1, 2.6], sharex="col")
+    figure, axes = panels(2, 4, height_in=4, width_ratios=[1, 1, 1, 2.6], sharex="col", sharey="row")
     for column, (name, table) in zip(axes.T, tables.items(), strict=True):
         for panel, rows in zip(column, (table, table.div(table.mean(axis=1), axis=0)), strict=True):
             _curves(panel, rows.iloc[:: len(rows) // MAX_CURVES + 1], color=GREY, alpha=0.25)
             panel.plot(rows.mean(), color=PALETTE[3])
         column[0].set_title(name)
-        column[0].ticklabel_format(axis="y", scilimits=(-3, 3))
         if table is weeks:
             week_axis(column[1])
         else:
             column[1].set(xlim=(0, 24), xticks=[0, 12, 24], xlabel="Hour")
     axes[0, 0].set_ylabel("Count")
+    axes[0, 0].yaxis.set_major_formatter(WHOLE_COUNTS)
     axes[1, 0].set_ylabel("Count ÷ own mean")
     return figure
 
 
 def windows(scores: pd.DataFrame) -> Figure:
     """In-sample and held-out scores of the sliding model, from `model_scores` for each `activity`."""
-    sliding = scores.dropna(subset="window").rename(columns={"in_sample": "in sample", "held_out": "held out"})
-    long = sliding.reset_index().melt(["activity", "window"], ["in sample", "held out"], "scored", "Φ")
+    sliding = scores.dropna(subset="window")
     figure, axes = panels(height_in=3)
-    sns.lineplot(
-        long.assign(activity=long["activity"].map(short)),
-        x="window",
-        y="Φ",
-        hue="activity",
-        style="scored",
-        markers=True,
-        ax=axes,
-    )
+    for (activity, rows), colour, marker in zip(
+        sliding.groupby("activity", sort=False), cycle(PALETTE), cycle(MARKERS)
+    ):
+        for column, dashes in (("in_sample", "-"), ("held_out", "--")):
+            label = f"{column.replace('_', ' ')}: {short(activity)}"
+            axes.plot(rows["window"], rows[column], dashes, color=colour, marker=marker, markersize=4, label=label)
     axes.set(xlabel="Window (weeks)", ylabel="Score Φ", xticks=sliding["window"].unique())
-    sns.move_legend(axes, "center left", bbox_to_anchor=(1, 0.5))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=3.5)
     return figure
 
 
@@ -165,8 +170,9 @@ def distributions(residuals: pd.DataFrame) -> Figure:
     quantiles.plot(deviates, values.quantile(norm.cdf(deviates)), ".", markersize=3)
     quantiles.plot(deviates, normal.ppf(norm.cdf(deviates)), color=PALETTE[3])
     quantiles.set(xlabel="Normal quantile", ylabel="Residual δ (counts)")
-    density.ticklabel_format(axis="x", scilimits=(-3, 3))
-    quantiles.ticklabel_format(axis="y", scilimits=(-3, 3))
+    density.xaxis.set_major_locator(MaxNLocator(3))
+    for axis in (density.xaxis, quantiles.yaxis):
+        axis.set_major_formatter(WHOLE_COUNTS)
     scores.hist(residuals["score"], 60, density=True, log=True, linewidth=0)
     scores.set(xlabel="Score Φ", ylabel="Density")
     return figure

@@ -19,10 +19,10 @@ def explained_by_configuration(table: pd.DataFrame) -> Figure:
     """Each metric's R², and the share of unexplained variance that merged removes, for each configuration."""
     figure, (left, right) = panels(1, 2, 1.3 + 0.5 * len(table), sharey=True, width_ratios=[3, 2])
     dots_by_row(left, table, {name: look for name, look in LOOKS.items() if name in table})
-    left.set(xlabel="out-of-fold R²", xlim=(-0.2, 1.02))
+    left.set(xlabel="Out-of-fold R²", xlim=(-0.2, 1.02))
     dots_by_row(right, table, {"removed": ("", PALETTE[0], "o")})
     right.axvline(0, color=GREY, linewidth=0.8)
-    right.set(xlabel="share removed", xlim=(-1, 1.02))
+    right.set(xlabel="Share removed by merged", xlim=(-1, 1.02))
     figure.legend(loc="outside upper center", ncols=len(LOOKS))
     return figure
 

@@ -44,5 +44,5 @@ def leads(table: pd.DataFrame) -> Figure:
         ax.set_xticks([-20, -5, 0, 5, 20, 100], ["−20", "−5", "0", "5", "20", "100"])
         ax.minorticks_off()
         ax.set_xlim(min(in_points[["lead", "lead_low"]].min(axis=None), 0) - 1.5, 120)
-    figure.supxlabel("Lead of pattern (points of accuracy; linear up to 5, logarithmic beyond)", size="medium")
+    figure.supxlabel("Lead of pattern (percentage points; linear up to 5, logarithmic beyond)", size="medium")
     return figure

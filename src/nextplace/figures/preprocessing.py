@@ -12,9 +12,9 @@ from nextplace.measures.preprocessing import Preprocessing
 from nextplace.sequences.configurations import NEXT_PLACE
 
 LABELS = {
-    "pi_max": "limit of predictability",
-    "moves_retained": "share of moves retained",
-    "spatial_error_m": "spatial error (m)",
+    "pi_max": "Limit of predictability",
+    "moves_retained": "Share of moves retained",
+    "spatial_error_m": "Spatial error (m)",
 }
 
 
@@ -38,7 +38,7 @@ def grids(choice: Preprocessing) -> Figure:
         )
         corner = values.columns.get_loc(choice.radius_m), values.index.get_loc(choice.eps_m)
         ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=PALETTE[3], linewidth=2, clip_on=False))
-        ax.set(title=label, xlabel="stay radius (m)", ylabel="")
+        ax.set(title=label, xlabel="Stay radius (m)", ylabel="")
         ax.tick_params(length=0, rotation=0)
     axes[0].set(ylabel="ε (m)")
     return figure
@@ -48,12 +48,12 @@ def frontier(choice: Preprocessing, usual: tuple[float, float]) -> Figure:
     """Predictability against each kind of loss, for next places (above) and for time bins (below)."""
     figure, axes = panels(2, 2, 5.4, sharex="col", sharey="row")
     names = choice.table.index.unique("sequence")
-    for name, colour in zip(names, [*PALETTE[:3], *PALETTE[4:]], strict=False):
+    for name, colour, shape in zip(names, [*PALETTE[:3], *PALETTE[4:]], "oo^Dv<>", strict=False):
         rows = choice.table.xs(name, level="sequence")
         on, off = rows[rows["frontier"]], rows[~rows["frontier"]]
         for ax, column in zip(axes[int(name != NEXT_PLACE)], ["moves_retained", "spatial_error_m"], strict=True):
-            ax.scatter(off[column], off["pi_max"], 12, "none", edgecolors=colour, linewidths=0.5, alpha=0.6)
-            ax.scatter(on[column], on["pi_max"], 18, colour, linewidths=0, label=name)
+            ax.scatter(off[column], off["pi_max"], 12, "none", shape, edgecolors=colour, linewidths=0.5, alpha=0.6)
+            ax.scatter(on[column], on["pi_max"], 18, colour, shape, linewidths=0, label=name)
             if name in (NEXT_PLACE, choice.width):
                 marks = {"recommended": ((choice.radius_m, choice.eps_m), "*", 170), "study's own": (usual, "s", 70)}
                 for label, (setting, marker, size) in marks.items():
@@ -81,9 +81,9 @@ def recovered(table: pd.DataFrame, others: list[str]) -> Figure:
     ax.fill_between(
         table.index, table["recommended_low"], table["recommended_high"], color=PALETTE[3], alpha=0.15, lw=0
     )
-    for name, colour in zip(others, PALETTE, strict=False):
-        ax.plot(table.index, table[name], ".-", color=colour, linewidth=0.9, label=name)
+    for name, colour, shape in zip(others, PALETTE, "v^s", strict=False):
+        ax.plot(table.index, table[name], marker=shape, markersize=4, color=colour, linewidth=0.9, label=name)
     plain_log_ticks(ax, "x", list(table.index))
-    ax.set(xlabel="noise of the median phone (m)", ylabel="F1 of the true places", ylim=(0, 1))
+    ax.set(xlabel="Noise of the median phone (m)", ylabel="F1 of the true places", ylim=(0, 1))
     figure.legend(loc="outside right center")
     return figure
