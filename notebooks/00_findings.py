@@ -156,7 +156,8 @@ study.say(
 #
 # - `pattern` and `merged` were designed on simulated data and on StudentLife's even-numbered people, so "StudentLife"
 #   means the odd-numbered ones in their rows. `pattern` was revised once after a first scoring on them.
-# - The gap correction is scored on all the nearly complete students, half of whom informed its design.
+# - The gap correction's constants come from simulated data alone. It is scored on all the nearly complete students, half
+#   of whom informed the form of its model.
 # - The detector knows no ground and no date, but the football result is not blind. A first version fell short of it,
 #   and its trimming of long episodes and its threshold were then revised. It also flags few days partly by design.
 # - The forecast was tuned on the first half of each series, and is scored on the second.

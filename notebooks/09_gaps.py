@@ -83,10 +83,11 @@ rng = np.random.default_rng(settings.seed)
 # gets a Markov chain of order up to four instead, and one that follows a strict timetable is filled by phase.
 #
 # The known hours say little about round trips that fit inside a gap, so their number rests on two assumptions. One is
-# $c_t$. The other is that the sampler starts from a completion with few such trips, and makes only five sweeps. The few
-# constants behind both are the same for everyone. They were chosen among a few dozen settings by trials on simulated
-# people, on Markov chains and on the even-numbered people of StudentLife {cite:p}`wang2014`, so errors on those kinds
-# of data may be a little optimistic.
+# $c_t$. The other is that the sampler starts from a completion with few such trips, and makes only five sweeps. The four
+# constants behind both are the same for everyone. They are the best of 20 settings on simulated people and Markov chains
+# alone, so errors on those may be a little optimistic. The form of the model, and the number of sweeps, were worked out
+# with the even-numbered people of StudentLife {cite:p}`wang2014` also in view. On real people with few moves, the
+# estimate runs low once most hours are hidden.
 
 # %% tags=["hide-input"]
 simulation = nxp.simulate_people(settings.trials, days=70, seed=settings.seed)

@@ -32,4 +32,6 @@ def computed_text(folder, chapter):
     """The words that a chapter's cells put on its page."""
     [notebook] = (folder / "out/results/.nextplace/chapters").glob(f"{chapter}*.ipynb")
     outputs = [output for cell in json.loads(notebook.read_bytes())["cells"] for output in cell.get("outputs", [])]
-    return re.sub(r"<[^>]*>", " ", " ".join("".join(output["data"]["text/html"]) for output in outputs))
+    return re.sub(
+        r"<[^>]*>", "", " ".join("".join(output["data"]["text/html"]).replace("<t", " <t") for output in outputs)
+    )

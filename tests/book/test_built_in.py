@@ -98,6 +98,13 @@ def test_formulas_and_images_show_offline_and_fit_a_phone(page, site, pages):
     assert n_images > 40
 
 
+def test_the_menu_opens_on_a_phone(page, site):
+    page.goto(site + "book/index.html")
+    page.locator("button.primary-toggle:visible").click()
+    page.locator("nav.bd-links a:visible", has_text="Findings").click(timeout=5000)
+    assert "00_findings" in page.url
+
+
 def test_search_finds_a_chapter(page, site):
     page.goto(site + "search.html?q=Fano")
     page.wait_for_selector("#search-results a[href*='04_entropy']")

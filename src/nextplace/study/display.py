@@ -18,7 +18,7 @@ SIMULATED_PEOPLE = (
 
 
 def paragraph(text: str, css_class: str = "finding") -> str:
-    return f'<p class="{css_class} {NO_FORMULAS}">{escape(text)}</p>'
+    return f'<p class="{css_class} {NO_FORMULAS}">{_unbroken(escape(text))}</p>'
 
 
 def not_computed(reason: str) -> str:
@@ -70,6 +70,11 @@ def is_labelled(frame: pd.DataFrame) -> bool:
     return any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
 
 
+def _unbroken(html: str) -> str:
+    """Keep an interval, and a number with its unit, on one line."""
+    return re.sub(r"\[[^][ ]+, [^][ ]+\]|\d[\d.,]* (m|h|min)\b", r'<span class="unbroken">\g<0></span>', html)
+
+
 def _caption(caption: str, simulated: bool) -> str:
     return f"<figcaption>{SIMULATED if simulated else ''}{escape(caption)}</figcaption>"
 
@@ -77,8 +82,7 @@ def _caption(caption: str, simulated: bool) -> str:
 def _heading(label: Any) -> str:
     if isinstance(label, tuple):
         return "<br>".join(map(_heading, label))
-    text = escape(f"{label:g}" if isinstance(label, float) else str(label))
-    return re.sub(r"\d[\d.,]* (m|h|min)\b", r'<span class="unit">\g<0></span>', text)
+    return _unbroken(escape(f"{label:g}" if isinstance(label, float) else str(label)))
 
 
 def _decimals(column: pd.Series, decimals: int) -> int:
