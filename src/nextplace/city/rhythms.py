@@ -49,10 +49,10 @@ def spectrum(series: pd.Series) -> pd.Series:
 def main_periods(power: pd.Series, number: int = 8) -> pd.DataFrame:
     """The `number` highest local peaks of a `spectrum`: `period_h` and `share`.
 
-    A period that fits into the series fewer than five times cannot be told from drift, and is left out.
+    A period longer than a week that fits into the series fewer than five times could be drift, and is left out.
     """
     peaks = power[(power > power.shift(1)) & (power > power.shift(-1, fill_value=0))]
-    peaks = peaks[peaks.index < power.index.max() / 4.5]
+    peaks = peaks[peaks.index <= max(power.index.max() / 5, WEEK_H) + 1e-6]
     return peaks.nlargest(number).reset_index()
 
 

@@ -85,7 +85,7 @@ def _own_interpreter(environment: dict[str, str], log: IO[bytes]) -> type[AsyncK
         def kernel_spec(self) -> KernelSpec:
             return KernelSpec(argv=command, env=environment, language="python")
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(**options, stdout=log, stderr=log)
 
     return OwnInterpreter
