@@ -16,13 +16,13 @@ HOSTILE = "<img src=zq> **zq** $\\zq$ {ref}`zq`"
 def test_the_book_holds_no_id_coordinate_or_path_and_users_text_stays_text(tmp_path):
     folder = tmp_path / "zq-private-folder"
     folder.mkdir()
-    people = nxp.simulate_people(14, 21, seed=5)
+    people = nxp.simulate_people(28, 21, seed=5)
     names = {user: f"=zq-person-{number}" for number, user in enumerate(people.attributes.index)}
     traces = people.traces.assign(user=lambda frame: frame["user"].map(names))
     traces["lat"] += 61.7391 - traces["lat"].median()
     traces["lon"] += 137.4813 - traces["lon"].median()
     traces.to_csv(folder / "zq-private-traces.csv", index=False)
-    groups = pd.DataFrame({"user": list(names.values()), HOSTILE: [HOSTILE, "other"] * 7})
+    groups = pd.DataFrame({"user": list(names.values()), HOSTILE: [HOSTILE, "other"] * 14})
     groups.to_csv(folder / "attributes.csv", index=False)
     rng, hours = np.random.default_rng(0), pd.date_range("2024-01-01", periods=24 * 7 * 12, freq="h", name="time")
     sites = pd.DataFrame({"site": [f"{HOSTILE} {i}" for i in range(8)], "lat": 10 + np.arange(8) / 100, "lon": 20})
