@@ -74,7 +74,7 @@ def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description:
 
         # joblib takes a worker's import of Keras for a leak, and replaces it. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        processes = Parallel(thread_count(), return_as="generator", initializer=_end_with_parent)
+        processes = Parallel(thread_count(), return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
         results = processes(delayed(_run_task)(function, task) for task in tasks)
     return track(results, description, len(tasks))
 
@@ -108,15 +108,15 @@ def _map_on_cluster(function: Callable[[Task], T], tasks: list[Task], address: s
             yield futures.pop().result()
 
 
-def _end_with_parent() -> None:
+def _end_with(parent_pid: int) -> None:
     """A worker would outlive a run that is killed, and keep its memory."""
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
+    def watch() -> None:
+        while os.getppid() == parent_pid:
             time.sleep(1)
         os._exit(1)
 
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run_task(function: Callable[[Task], T], task: Task) -> T:
