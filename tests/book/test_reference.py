@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from nextplace.findings import kondor, smolak, song
+from nextplace.findings.claims import Results
 from nextplace.study.fingerprints import input_checksums
 from nextplace.study.reference import CHAPTERS
 from nextplace.study.runner import run
@@ -46,3 +48,24 @@ def test_no_reference_table_describes_individuals(name):
     assert len(tables) > 5
     for path in tables:
         assert not {"user", "lat", "lon", "place"} & set(pd.read_csv(path).columns), path
+
+
+def test_the_readmes_headlines_are_those_of_the_tables():
+    students, hangzhou, melbourne = (Results(REFERENCE / name) for name in ("studentlife", "hangzhou", "melbourne"))
+    accuracy = students.table("accuracy", "configuration", "predictor")["accuracy"]
+    r2 = students.table("explained_by_kind", "kind", "model")["r2"]["time bins"]
+    limits = [results.table("song_limits")["limit"].iloc[-1] for results in (students, hangzhou)]
+    matches = melbourne.table("city_known_events", "method")["found"]
+    gap_error = students.table("gap_errors").query("method == 'imputation' and q == 0.7")["error"].max()
+    phrases = [
+        f"judges {len(smolak.CLAIMS + song.CLAIMS + kondor.CLAIMS)} claims",
+        f"right for {accuracy['1 h, 33 m', 'stay']:.0%} of hours",
+        f"reaches {accuracy['1 h, 33 m', 'forest']:.0%}, and {accuracy['next place, 33 m', 'forest']:.0%} when",
+        f"(R² {r2['IGA']:.2f}) far better than the entropy limit does ({r2['Fano limit']:.2f})",
+        "is {:.0%} for students on one campus, and {:.0%} for phones".format(*limits),
+        f"finds {matches.iloc[-1]} of 83 football matches** in Melbourne. Our detector finds {matches['robust']}.",
+        f"by {100 * students.row('pattern_aims')['lead']:.1f} points",
+        f"up to {gap_error:.0%}",
+    ]
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    assert [phrase for phrase in phrases if phrase not in readme] == []
