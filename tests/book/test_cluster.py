@@ -1,20 +1,15 @@
 import pandas as pd
 from book.small_studies import run
-from distributed import Client, LocalCluster
+from distributed import Client
 
 from nextplace.simulation.generators import generate
 
 
-def test_a_run_trains_on_the_cluster_and_gives_the_local_table(tmp_path):
+def test_a_run_trains_on_the_cluster_and_gives_the_local_table(tmp_path, cluster):
     generate("sticky", 6).sequences.to_csv(tmp_path / "symbols.csv", index=False)
     chapters = ["--traces", "symbols.csv", "--only", "01", "03", "04", "05"]
     run(tmp_path, *chapters, "--out", "local")
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=scheduler, **loopback) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
+    with Client(cluster, set_as_default=False) as client:
         run(tmp_path, *chapters, "--out", "remote", "--scheduler", cluster.scheduler_address)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     local, remote = (pd.read_parquet(tmp_path / name / "results/accuracy.parquet") for name in ("local", "remote"))

@@ -124,15 +124,12 @@ def test_a_local_run_listens_on_nothing(folder, monkeypatch):
     assert during == [before]
 
 
-def test_a_cluster_gives_the_same_table_even_if_a_worker_is_killed(folder, tmp_path, monkeypatch):
-    from distributed import Client, LocalCluster
+def test_a_cluster_gives_the_same_table_even_if_a_worker_is_killed(folder, cluster, monkeypatch):
+    from distributed import Client
 
     local = measure(Settings(traces=folder, tz=ZONE), "1h")
     monkeypatch.setattr(measuring, "TASK_ROWS", 1)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path, "threads_per_worker": 1}
-    # The scheduler serves a health page even with no dashboard, by default on a fixed port.
-    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster, set_as_default=False) as client:
+    with Client(cluster, set_as_default=False) as client:
         settings = Settings(traces=folder, tz=ZONE, scheduler=cluster.scheduler_address)
         victim, pid = next(iter(client.run(os.getpid).items()))
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
