@@ -12,7 +12,9 @@ from urllib.parse import unquote, urldefrag, urlparse
 import pytest
 from book.small_studies import BUILT_IN, computed_text, executed_cells, run
 
+from nextplace.study.folder import OutputFolder
 from nextplace.study.links import LINK, Targets
+from nextplace.study.schedule import followed
 from nextplace.study.sources import OWN, built_in_sources, chapters
 
 pytestmark = pytest.mark.xdist_group("built-in")
@@ -42,6 +44,14 @@ def test_every_chapter_runs_to_its_end(study, chapter):
     assert text.startswith("The answer") or CHAPTERS[chapter] == "reference"
     if CHAPTERS[chapter] == "people":
         assert "Simulated" in text
+
+
+def test_each_chapter_waits_for_those_whose_tables_it_reads(study):
+    records = {name[:2]: record for name, record in OutputFolder(study / "out").records().items()}
+    writers = {table: number for number, record in records.items() for table in record["written"]}
+    for number, record in records.items():
+        read = {writers.get(table, number) for table in [*record["uses"]["reads"], *record["uses"]["lacks"]]}
+        assert read <= {number, *followed(number)}
 
 
 def test_a_second_run_does_nothing(study):

@@ -137,7 +137,7 @@ def _citation() -> str:
 
 def _build(stage: Path) -> Path:
     launcher = "from jupyter_book.cli.main import main; main()"
-    command = [sys.executable, "-c", launcher, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
+    command = [sys.executable, "-Pc", launcher, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
     with guarded() as guard:
         build = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True

@@ -3,25 +3,22 @@
 import json
 import re
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from nextplace.core import progress
 from nextplace.core.errors import ChapterFailed, InputError, NotEnoughData
 from nextplace.study import pages
 from nextplace.study.chapter import OUT_VARIABLE, WORK_VARIABLE
-from nextplace.study.children import guarded
 from nextplace.study.folder import DOWNLOADS, PUBLIC, OutputFolder, raise_if_full, write_text
+from nextplace.study.kernels import kernel_manager
 from nextplace.study.notes import Notes
 from nextplace.study.privacy import FIGURE_CONTENTS, Publication, authored
 from nextplace.study.sources import Chapter
@@ -42,8 +39,13 @@ class Draft(NamedTuple):
     ended_by: str | None
 
 
-def execute(chapter: Chapter, folder: OutputFolder, work: Path, context: dict[str, Any]) -> Draft:
-    """Run the chapter in the scratch folder `work`, with the `context` that `open_study` needs."""
+def execute(
+    chapter: Chapter, folder: OutputFolder, work: Path, context: dict[str, Any], guard: Callable[[int], None], said: Any
+) -> Draft:
+    """Run the chapter in the scratch folder `work`, with the `context` that `open_study` needs.
+
+    `guard` is told the id of its process, and its messages are written to the file `said`.
+    """
     source = chapter.read()
     source.metadata = nbformat.from_dict({"kernelspec": pages.KERNEL})
     copy, copy_name = pages.downloadable(source, chapter.part), f"{DOWNLOADS}{chapter.name}.ipynb"
@@ -56,45 +58,39 @@ def execute(chapter: Chapter, folder: OutputFolder, work: Path, context: dict[st
         WORK_VARIABLE: str(work),
         progress.INTERVAL_VARIABLE: "0.5" if sys.stderr.isatty() else "60",
         "IPYTHONDIR": str(work),  # The user's start-up files must not change a result.
+        "OMP_WAIT_POLICY": "PASSIVE",  # An idle thread leaves its core to another chapter.
+        "MPLBACKEND": "agg" if context["tables_only"] else "module://matplotlib_inline.backend_inline",
     }
     if context["tables_only"]:
         source.cells = [cell for cell in source.cells if "remove-input" not in pages.tags(cell)]
-        environment["MPLBACKEND"] = "agg"  # Or Jupyter would draw each pyplot figure.
-    ended_by = None
-    with tempfile.TemporaryFile(dir=work) as log, guarded() as guard:
-        try:
-            papermill.execute_notebook(
-                source,
-                work / "executed.ipynb",
-                cwd=chapter.stem.parent,
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                autosave_cell_every=0,
-                stderr_file=sys.stderr,
-                start_timeout=300,
-                kernel_manager_class=_own_interpreter(environment, log, guard),
-            )
-        except papermill.PapermillExecutionError as error:
-            if error.ename == InputError.__name__:
-                raise InputError(error.evalue) from None
-            if error.ename != NotEnoughData.__name__:
-                traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
-                raise_if_full(traceback)
-                raise ChapterFailed(f"{traceback}\n\n{chapter.name} failed: {error.ename}: {error.evalue}") from None
-            ended_by = error.evalue
-        except DeadKernelError:
-            log.seek(0)
-            last_words = log.read().decode(errors="replace")
-            raise ChapterFailed(
-                f"{last_words}{chapter.name} failed: its Python process died, perhaps out of memory."
-            ) from None
+    ended_by, log = None, work / "kernel.log"
+    try:
+        papermill.execute_notebook(
+            source,
+            work / "executed.ipynb",
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            autosave_cell_every=0,
+            stderr_file=said,
+            start_timeout=300,
+            kernel_manager_class=kernel_manager(chapter.stem.parent, environment, log, guard),
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == InputError.__name__:
+            raise InputError(error.evalue) from None
+        if error.ename != NotEnoughData.__name__:
+            traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+            raise_if_full(traceback)
+            raise ChapterFailed(f"{traceback}\n\n{chapter.name} failed: {error.ename}: {error.evalue}") from None
+        ended_by = error.evalue
+    except DeadKernelError:
+        last_words = log.read_text(errors="replace")
+        raise ChapterFailed(
+            f"{last_words}{chapter.name} failed: its Python process died, perhaps out of memory."
+        ) from None
     notebook = nbformat.read(work / "executed.ipynb", as_version=4)
-    # papermill takes a cell that exits, and Ctrl-C, for a normal end.
-    errors = _errors(notebook)
-    if any(error.ename == "SystemExit" for error in errors):
+    if any(error.ename == "SystemExit" for error in _errors(notebook)):  # papermill takes that for a normal end.
         raise ChapterFailed(f"{chapter.name} failed: a cell exited before the chapter's end.")
-    if not errors and any(cell.metadata.papermill.status != "completed" for cell in notebook.cells):
-        raise KeyboardInterrupt
     notes, page = Notes.read(work), pages.publishable(notebook, root_url + quote(copy_name))
     notes.uses["settings"].append("tables_only")
     if not context["tables_only"]:
@@ -102,27 +98,6 @@ def execute(chapter: Chapter, folder: OutputFolder, work: Path, context: dict[st
         notes.uses["writes"].append(copy_name)
     publication = _with_page_and_files(notes.publication, page, source, work / "results")
     return Draft(nbformat.writes(page), work / "results", notes.part, notes.uses, publication, ended_by)
-
-
-def _own_interpreter(
-    environment: dict[str, str], log: IO[bytes], guard: Callable[[int], None]
-) -> type[AsyncKernelManager]:
-    """A kernel manager that starts this environment's Python, whichever kernels the user has installed.
-
-    What the chapter says arrives through Jupyter. The process's own output, mostly chatter as it exits, goes to `log`.
-    """
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-
-    class OwnInterpreter(AsyncKernelManager):
-        @property
-        def kernel_spec(self) -> KernelSpec:
-            return KernelSpec(argv=command, env=environment, language="python")
-
-        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(**options, stdout=log, stderr=log)
-            guard(cast(Any, self.provisioner).pid)
-
-    return OwnInterpreter
 
 
 def _with_page_and_files(noted: Publication, page: Any, source: Any, results: Path) -> Publication:

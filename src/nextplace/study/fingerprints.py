@@ -18,6 +18,11 @@ def input_checksums(settings: Settings) -> dict[str, list[dict[str, str | None]]
     }
 
 
+def input_bytes(settings: Settings) -> int:
+    paths = [path for paths in _inputs(settings).values() for path in paths]
+    return sum(file.stat().st_size for path in paths for file in (walk(path) if path.is_dir() else [path]))
+
+
 def content_checksum(path: Path) -> str | None:
     """The SHA-256 of a file; of a folder or a shapefile, that of its files' names and checksums."""
     if path.is_dir():

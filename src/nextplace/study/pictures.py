@@ -57,7 +57,7 @@ def phone_png(figure: "Figure") -> bytes | None:
         if _n_collisions(narrow) <= n_collisions:
             narrow.set_layout_engine(None)
             # A title that has wrapped may reach past the edge.
-            return png(narrow, dpi=PHONE_PIXELS / width_in, bbox_inches="tight", pad_inches=0.02)
+            return png(narrow, dpi=PHONE_PIXELS / width_in, bbox_inches=narrow.get_tightbbox().padded(0.03))
     return None
 
 

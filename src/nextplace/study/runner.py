@@ -1,20 +1,22 @@
-"""Running a study: each chapter in order unless it is up to date, then the book."""
+"""Running a study: each chapter unless it is up to date, then the book."""
 
 import json
 import shutil
-import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nextplace.core import parallel
 from nextplace.core.checksums import checksum, code_digest, digest, versions
 from nextplace.core.errors import InputError
 from nextplace.files.attributes import read_attributes
-from nextplace.study import migrations, privacy
+from nextplace.study import migrations, privacy, schedule
 from nextplace.study.book import Book, check_replaceable, withdraw
-from nextplace.study.fingerprints import check_inputs_are_safe, content_checksum, input_checksums
+from nextplace.study.children import guarded
+from nextplace.study.fingerprints import check_inputs_are_safe, content_checksum, input_bytes, input_checksums
 from nextplace.study.folder import DOWNLOADS, FIGURES, PUBLIC, RESULTS_FORMAT, OutputFolder, read_json, write_text
 from nextplace.study.own_copy import check_imports
 from nextplace.study.settings import Settings
@@ -22,6 +24,8 @@ from nextplace.study.sources import OWN, PARTS, Chapter, built_in_sources, chapt
 
 if TYPE_CHECKING:
     from nextplace.study.execute import Draft
+
+Checksums = dict[str, str | None]
 
 
 def run(
@@ -63,6 +67,8 @@ def run(
             _withdraw_individuals(folder)
         study = _Run(settings, sources, supported, folder, tables_only)
         study.write_manifest(complete=False)
+        if not only and input_bytes(settings) <= schedule.MAX_INPUT_BYTES:
+            study.run_ahead(min(parallel.thread_count(), schedule.MAX_AT_ONCE))
         for chapter in supported:
             study.update(chapter) if chapter in wanted else study.adopt(chapter)
         if not only:
@@ -94,6 +100,16 @@ def _withdraw_individuals(folder: OutputFolder) -> None:
         folder.forget([])
 
 
+class _Job(NamedTuple):
+    """A chapter that was started with this `source`, and had then `seen` these tables."""
+
+    draft: "Future[Draft]"
+    voice: schedule.Voice
+    source: str
+    seen: Checksums
+    start_s: float
+
+
 class _Run:
     """The state of one run. A chapter sees only the tables of earlier chapters that are `current`."""
 
@@ -109,6 +125,7 @@ class _Run:
         self.values = self.settings | self.inputs | {"parts": sorted(settings.parts), "tables_only": tables_only}
         self.values["reference"] = None if tables_only else content_checksum(reference)
         self.current: dict[str, dict[str, Any]] = {}
+        self.terminal = schedule.Terminal()
 
     def update(self, chapter: Chapter) -> None:
         """Make the chapter current, and before it any that were skipped and whose tables it turns out to need."""
@@ -117,19 +134,45 @@ class _Run:
             if earlier.name not in self.current and last_read & set(self._record(earlier).get("written", {})):
                 self.update(earlier)
         while not self.adopt(chapter):
-            from nextplace.study.execute import execute
+            with self._started(chapter) as job:
+                reads = job.draft.result().uses["reads"]
+                job.voice.close()  # Or those that it turns out to need would not be heard.
+                if not self._supply(chapter, reads):
+                    return self._keep(chapter, job)
 
-            number = self.chapters.index(chapter) + 1
-            print(f"[{number}/{len(self.chapters)}] {chapter.name}", file=sys.stderr, flush=True)
-            start, source = time.perf_counter(), chapter.digest
-            with self.folder.scratch() as work:
-                draft = execute(chapter, self.folder, work, self.context | {"available": [*self._available(chapter)]})
-                if not self._supply(chapter, draft.uses["reads"]):
-                    if draft.ended_by:
-                        print(f"  Not computed. {draft.ended_by}", file=sys.stderr)
-                    self._check(chapter, draft)
-                    self._keep(chapter, draft, source, time.perf_counter() - start)
-                    return
+    def run_ahead(self, at_once: int) -> None:
+        """Run chapters side by side. None is current afterwards: `update` must first find that it missed no table."""
+        waiting, running = schedule.waits(self.chapters), dict[Chapter, tuple[_Job, ExitStack]]()
+        with ExitStack() as everything:
+            while waiting or running:
+                for chapter, earlier in list(waiting.items()):
+                    if len(running) < at_once and not earlier & {*waiting, *running}:
+                        del waiting[chapter]
+                        if not self.adopt(chapter):
+                            own = everything.enter_context(ExitStack())
+                            running[chapter] = own.enter_context(self._started(chapter)), own
+                ended = wait([job.draft for job, _ in running.values()], return_when=FIRST_COMPLETED).done
+                for chapter, (job, own) in list(running.items()):
+                    if job.draft in ended:
+                        self._keep(chapter, job)
+                        own.close()
+                        del running[chapter]
+        self.current = {}
+
+    @contextmanager
+    def _started(self, chapter: Chapter) -> Iterator[_Job]:
+        """Execute the chapter in another thread. It is killed, and its draft deleted, when the block ends."""
+        from nextplace.study import kernels
+
+        kernels.prepare()
+        from nextplace.study.execute import execute
+
+        seen, source, start_s = self._available(chapter), chapter.digest, time.perf_counter()
+        context, voice = self.context | {"available": [*seen]}, schedule.Voice(self.terminal)
+        with closing(voice), self.folder.scratch() as work, ThreadPoolExecutor(1) as thread, guarded() as guard:
+            voice.write(f"[{self.chapters.index(chapter) + 1}/{len(self.chapters)}] {chapter.name}\n")
+            draft = thread.submit(execute, chapter, self.folder, work, context, guard, voice)
+            yield _Job(draft, voice, source, seen, start_s)
 
     def adopt(self, chapter: Chapter) -> bool:
         """The chapter is current if nothing that it read has changed, and all that it wrote is as it left it."""
@@ -137,7 +180,8 @@ class _Run:
             uses = record["uses"]
             made = {name: checksum(self.folder.results / name) for name in uses["writes"]}
             is_waiting = any(self._suppliers(chapter, name) for name in uses["reads"])
-            if not is_waiting and record["fingerprint"] == self._fingerprint(chapter, chapter.digest, uses, made):
+            fingerprint = self._fingerprint(chapter, chapter.digest, uses, self._available(chapter), made)
+            if not is_waiting and record["fingerprint"] == fingerprint:
                 self.current[chapter.name] = record
         return chapter.name in self.current
 
@@ -187,7 +231,7 @@ class _Run:
     def _earlier(self, chapter: Chapter | None) -> list[Chapter]:
         return self.chapters[: self.chapters.index(chapter)] if chapter else self.chapters
 
-    def _available(self, before: Chapter | None = None) -> dict[str, str | None]:
+    def _available(self, before: Chapter | None = None) -> Checksums:
         records = [self.current[chapter.name] for chapter in self._earlier(before) if chapter.name in self.current]
         return {name: value for record in records for name, value in record["written"].items()}
 
@@ -224,8 +268,12 @@ class _Run:
         tables |= {name: drafts / name for name in privacy.PRIVATE_TABLES if (drafts / name).exists()}
         return privacy.find_leak(publication, list(tables.values()), self.settings["tz"])
 
-    def _keep(self, chapter: Chapter, draft: "Draft", source: str, seconds: float) -> None:
-        """Move a finished chapter's work into the results, and delete what its part made from other data."""
+    def _keep(self, chapter: Chapter, job: _Job) -> None:
+        """Check a finished chapter's work, move it into the results, and delete what its part made from other data."""
+        draft, seconds = job.draft.result(), time.perf_counter() - job.start_s
+        if draft.ended_by:
+            job.voice.write(f"  Not computed. {draft.ended_by}\n")
+        self._check(chapter, draft)
         made = {name: checksum(draft.results / name) for name in draft.uses["writes"]}
         self.folder.claim(made)
         write_text(self.folder.notebook(chapter.name), draft.notebook)
@@ -233,7 +281,7 @@ class _Run:
             "part": draft.part,
             "data": self._data(draft.part),
             "uses": draft.uses,
-            "fingerprint": self._fingerprint(chapter, source, draft.uses, made),
+            "fingerprint": self._fingerprint(chapter, job.source, draft.uses, job.seen, made),
             "written": made,
             "seconds": round(seconds, 1),
         }
@@ -245,9 +293,10 @@ class _Run:
         self.folder.forget([name for name, record in outdated.items() if record["part"] in (draft.part, OWN)])
         self.write_manifest(complete=False)
 
-    def _fingerprint(self, chapter: Chapter, source: str, uses: dict[str, list[str]], made: dict[str, Any]) -> str:
+    def _fingerprint(
+        self, chapter: Chapter, source: str, uses: dict[str, list[str]], seen: Checksums, made: Checksums
+    ) -> str:
         settings = {name: self.values.get(name) for name in uses["settings"]}
-        available = self._available(chapter)
-        reads = {name: available.get(name) for name in [*uses["reads"], *uses.get("lacks", [])]}
+        reads = {name: seen.get(name) for name in [*uses["reads"], *uses.get("lacks", [])]}
         page = checksum(self.folder.notebook(chapter.name))
         return digest([code_digest(), source, settings, reads, made, page])
