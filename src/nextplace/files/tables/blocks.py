@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from nextplace.core.parallel import thread_count
 from nextplace.files.tables.account import OtherData
+from nextplace.files.tables.cells import TEXT_DTYPE
 from nextplace.files.tables.delimited import Block, delimited_blocks, sniff
 from nextplace.files.tables.geographic import LAYERS, geometry_in, is_geojson, layers
 from nextplace.files.tables.layout import unnamed
@@ -117,17 +118,25 @@ def in_memory(
     return Table(path, _names(rows.schema), lambda names: [(rows.select(names), lines)], sheet, geometry, crs)
 
 
-def as_frame(blocks: list[Block]) -> pd.DataFrame:
+def as_columns(blocks: list[Block]) -> dict[str, pd.Series]:
     """Join blocks with the same columns, and trim their text. Parquet's text is categorical."""
-    table = pa.concat_tables(table for table, _ in blocks)
-    for position, column in enumerate(table.columns):
-        if column.type in (pa.large_string(), pa.string(), pa.string_view()):
-            table = table.set_column(position, table.column_names[position], _trimmed(column.cast(pa.large_string())))
-    frame = table.to_pandas(
-        ignore_metadata=True, split_blocks=True, date_as_object=False, integer_object_nulls=True, use_threads=False
-    )
-    frame.index = blocks[0][1].append([lines for _, lines in blocks[1:]])
-    return frame
+    table, lines = blocks[0]
+    if len(blocks) > 1:
+        table, lines = pa.concat_tables(it for it, _ in blocks), lines.append([it for _, it in blocks[1:]])
+    return {name: _series(cells, lines, name) for name, cells in zip(table.column_names, table.columns, strict=True)}
+
+
+def as_frame(blocks: list[Block]) -> pd.DataFrame:
+    return pd.DataFrame(as_columns(blocks), copy=False)
+
+
+def _series(cells: pa.ChunkedArray, lines: pd.Index, name: str) -> pd.Series:
+    if cells.type in (pa.large_string(), pa.string(), pa.string_view()):
+        text = _trimmed(cells.cast(pa.large_string()) if cells.type != pa.large_string() else cells)
+        return pd.Series(pd.arrays.ArrowStringArray(text, dtype=TEXT_DTYPE), lines, name=name, copy=False)
+    column = cells.to_pandas(date_as_object=False, integer_object_nulls=True, use_threads=False)
+    column.index, column.name = lines, name
+    return column
 
 
 def _text_table(path: Path, sheet: str, block: Block) -> Table:
@@ -137,7 +146,7 @@ def _text_table(path: Path, sheet: str, block: Block) -> Table:
 def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
     """Leave out blank rows, and the repeated headers of files that were joined."""
     for table, lines in blocks:
-        is_header = pc.equal(table.column(0), table.column_names[0])
+        is_header = pc.equal(table.column(0), pa.scalar(table.column_names[0], pa.large_string()))
         if has_header := pc.any(is_header).as_py():
             is_header = pc.and_(is_header, pc.equal(table.columns[:2][-1], table.column_names[:2][-1]))
         if has_header or all(column.null_count for column in table.columns):
@@ -146,12 +155,14 @@ def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
         yield table.select(names), lines
 
 
-def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def _trimmed(chunks: pa.ChunkedArray) -> pa.Array:
+    cells = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    if pc.utf8_trim_whitespace(cells).equals(cells) and pc.min(pc.binary_length(cells)).as_py() != 0:
+        return cells
     if pc.any(pc.starts_with(cells, ' "')).as_py():  # Arrow honours a quote only right after the separator.
         cells = pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1")
     cells = pc.utf8_trim_whitespace(cells)
-    blank = pc.equal(pc.binary_length(cells), 0)
-    return pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
+    return pc.if_else(pc.equal(cells, ""), None, cells)
 
 
 def _parquet(path: Path) -> Table:

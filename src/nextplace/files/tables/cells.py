@@ -1,17 +1,36 @@
 """Reading numbers and blanks from a column, and naming the cell that cannot be read."""
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
+from nextplace.core.labels import label_runs
 
+Cells = TypeVar("Cells", pd.Series, pd.Index)
+
+TEXT_DTYPE = pd.StringDtype("pyarrow", np.nan)
 NO_VALUE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-", "--", "–", "—", "?", ".")
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 LIKE_SIZE = 30
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+
+
+def as_text(cells: Cells) -> Cells:
+    """As `astype("str")`, which takes longer to find nothing to do than a small column takes to parse."""
+    return cells if cells.dtype == TEXT_DTYPE else cells.astype(TEXT_DTYPE)
+
+
+def first_of_each(column: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
+    """Each row's position among the first rows of the distinct values, a blank included, and those rows."""
+    runs = label_runs(column)
+    codes = pd.factorize(runs.codes)[0]
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    return codes.repeat(runs.lengths), column.iloc[(runs.lengths.cumsum() - runs.lengths)[firsts]]
 
 
 def parse_numbers(column: pd.Series, grouped: bool = False) -> pd.Series:
@@ -22,7 +41,7 @@ def parse_numbers(column: pd.Series, grouped: bool = False) -> pd.Series:
     """
     if pd.api.types.is_numeric_dtype(column):
         return column.astype("float64")
-    text = column.astype("str")
+    text = as_text(column)
     if grouped:
         text = _ungrouped(text, column.attrs.get("separator"))
     try:

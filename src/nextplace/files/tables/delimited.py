@@ -3,14 +3,14 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.headers import header_key
@@ -44,48 +44,52 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
 
 
 def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
-    """Yield the rows below the header, in order. Short rows are padded with blanks; a row too long is an error."""
+    """Yield the rows below the header, in one block or more. Short rows are padded; one too long is an error."""
     ragged: dict[int, str] = {}
 
     def set_aside(row: pa.csv.InvalidRow) -> str:
         ragged[row.number] = row.text
         return "skip"
 
-    schema = pa.schema([(name, pa.large_string()) for name in layout.names])
-    yield schema.empty_table(), pd.RangeIndex(0, name="line")
+    schema, as_text = _text_columns(tuple(layout.names))
     with open_text(path, encoding) as stream:
-        if not any(islice(stream, layout.skipped, layout.skipped + 1)):
-            return
+        has_rows = any(islice(stream, layout.skipped, layout.skipped + 1))
     next_line = layout.skipped + 1
     with open_bytes(path) as source:
-        reader = pa.csv.open_csv(
-            source,
-            # Arrow numbers the ragged rows only when it reads on one thread.
-            pa.csv.ReadOptions(
-                use_threads=False,
-                block_size=BLOCK_BYTES,
-                skip_rows=layout.skipped,
-                column_names=layout.names,
-                encoding=codec_name(encoding),
-            ),
-            pa.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-            ),
-            pa.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True),
+        # Arrow numbers the ragged rows only when it reads on one thread.
+        reading = pa.csv.ReadOptions(
+            use_threads=False,
+            block_size=BLOCK_BYTES,
+            skip_rows=layout.skipped,
+            column_names=layout.names,
+            encoding=codec_name(encoding),
         )
-        for batch in _closed_by_empty(reader, schema):
-            lines = np.arange(next_line, next_line + len(batch) + len(ragged))
+        parsing = pa.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        )
+        batches = filter(len, pa.csv.open_csv(source, reading, parsing, as_text) if has_rows else [])
+        # An empty table at the end carries any ragged rows that are left.
+        for some in chain(([it] for it in batches), [[]]):
+            batch = pa.Table.from_batches(some, schema)
+            lines = pd.RangeIndex(next_line, next_line + len(batch) + len(ragged), name="line")
             if ragged:
-                regular = lines[~np.isin(lines, list(ragged))][: len(batch)]
+                regular = lines[~lines.isin(ragged)][: len(batch)]
                 odd = [line for line in ragged if not len(batch) or line < regular[-1]]
                 rows = [_fitted(ragged.pop(line), line, separator, layout.names) for line in odd]
-                lines = np.concatenate([regular, np.array(odd, np.int64)])
-                order = np.argsort(lines)
-                batch, lines = pa.concat_tables([batch, pa.Table.from_pylist(rows, schema)]).take(order), lines[order]
+                lines, order = regular.append(pd.Index(odd, np.int64, name="line")).sort_values(return_indexer=True)
+                batch = pa.concat_tables([batch, pa.Table.from_pylist(rows, schema)]).take(order)
             if len(batch):
                 next_line = lines[-1] + 1
                 _check_quotes(batch, lines, separator)
-                yield batch, pd.Index(lines, name="line", copy=False)
+                yield batch, lines
+    if next_line == layout.skipped + 1:
+        yield schema.empty_table(), pd.RangeIndex(0, name="line")
+
+
+@lru_cache
+def _text_columns(names: tuple[str, ...]) -> tuple[pa.Schema, pa.csv.ConvertOptions]:
+    schema = pa.schema([(name, pa.large_string()) for name in names])
+    return schema, pa.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True)
 
 
 def _separator(lines: list[str], known: Collection[str]) -> str:
@@ -101,12 +105,6 @@ def _separator(lines: list[str], known: Collection[str]) -> str:
     sample = "".join([line for line in lines if line.strip()][:SNIFFED_LINES])
     dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
-
-
-def _closed_by_empty(reader: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.Table]:
-    """The reader's batches, then an empty one to carry any ragged rows at the end of the file."""
-    yield from (pa.table(batch) for batch in reader if len(batch))
-    yield schema.empty_table()
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -136,7 +134,7 @@ def _fitted(text: str, line: int, separator: str, names: list[str]) -> dict[str,
     return {name: cell or None for name, cell in zip(names, cells, strict=False)}
 
 
-def _check_quotes(batch: pa.Table, lines: NDArray[np.int64], separator: str) -> None:
+def _check_quotes(batch: pa.Table, lines: pd.Index, separator: str) -> None:
     """A quotation mark left open in the last column makes one value of all the lines after it."""
     swallowed = (batch.column(-1)[-1].as_py() or "").splitlines()[1:]
     if swallowed and all(line.count(separator) >= batch.num_columns - 1 for line in swallowed if line):

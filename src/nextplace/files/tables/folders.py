@@ -65,11 +65,12 @@ def usable_tables(
 
     def add(file: Path) -> None:
         for table in tables_in(file):
-            table = replace(table, partitions=_partitions(file, path)) if is_folder else table
+            if is_folder and "=" in f"{root_name}{file}":
+                table = replace(table, partitions=_partitions(file, path))
             attempt(file, table.sheet, lambda table=table: usable.append((table, examine(table))))  # type: ignore[misc]
 
     with about(path):
-        is_folder = path.is_dir()
+        is_folder, root_name = path.is_dir(), path.absolute().name
         for file in walk(path, lambda file, why: skipped.update({(file, None): why})) if is_folder else [path]:
             if is_folder and (reason := _not_data(file, suffixes)):
                 skipped[file, None] = reason
@@ -80,7 +81,8 @@ def usable_tables(
     if not usable:
         raise refusals[0]
     # A folder in which nothing is read, such as another sensor's, is named once.
-    in_use = {above for folder in {table.path.parent for table, _ in usable} for above in (folder, *folder.parents)}
+    folders = {table.path.parent for table, _ in usable} if skipped else set()
+    in_use = {above for folder in folders for above in (folder, *folder.parents)}
     names: dict[tuple[str, str], None] = {}
     for (file, sheet), reason in skipped.items():
         unused = [above for above in file.parents if above not in in_use]

@@ -40,7 +40,7 @@ def is_role_list(columns: Columns | None) -> bool:
 def known_headers(aliases: Aliases, columns: Columns | None = None) -> frozenset[str]:
     """The keys of the headers that a reader looks for, by which `tables_in` tells the header from a title."""
     given = [name for name in columns.values() if isinstance(name, str)] if isinstance(columns, Mapping) else []
-    return frozenset(map(header_key, [*aliases, *given, *(name for names in aliases.values() for name in names)]))
+    return frozenset(_keys(*given)).union(*(_keys(role, *names) for role, names in aliases.items()))
 
 
 def find_columns(headers: Iterable[Any], aliases: Aliases, columns: Columns | None = None) -> dict[str, Any]:
@@ -61,12 +61,12 @@ def find_columns(headers: Iterable[Any], aliases: Aliases, columns: Columns | No
         return found
     if values := [name for role, name in found.items() if given[role] != name and re.match(r"-?\d+[./-]\d", str(name))]:
         raise InputError(f"the first row holds {values[0]!r}, so it is no header; list the roles with --columns.")
+    free: dict[str, list[Any]] = {}
+    for header in (header for header in headers if header not in found.values()):
+        free.setdefault(header_key(header), []).append(header)
     for role in (role for role in aliases if role not in given):
-        free = [(header_key(header), header) for header in headers if header not in found.values()]
-        for key in map(header_key, (role, *aliases[role])):
-            if matches := [header for header_as_key, header in free if header_as_key == key]:
-                found[role] = _only(matches, role)
-                break
+        if (key := next(filter(free.get, _keys(role, *aliases[role])), None)) is not None:
+            found[role] = _only(free.pop(key), role)
     return found
 
 
@@ -79,6 +79,11 @@ def missing_columns(wanted: str, headers: Iterable[Any], example: Mapping[str, s
         f"(in Python, columns={dict(example)}), or if there is no header list them in order, with - for an unused "
         f"one: --columns {','.join(example)} (columns={list(example)}).",
     )
+
+
+@lru_cache(maxsize=1024)
+def _keys(*spellings: str) -> tuple[str, ...]:
+    return tuple(map(header_key, spellings))
 
 
 def _positions(roles: Sequence[str | None], n_columns: int) -> dict[str, str | int | None]:

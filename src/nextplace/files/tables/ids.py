@@ -1,53 +1,51 @@
 """Ids of people, places and sites: kept as typed, unless they mean "none" or a spreadsheet has spoilt them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nextplace.core.errors import InputError
-from nextplace.files.tables.cells import without_blanks
+from nextplace.files.tables.cells import as_text, without_blanks
 
-NULLS = ("", "NULL", "\\N", "#N/A")
-ROUNDED = r"^(\d([.,]\d+)?[Ee]\+\d\d|[1-9]\d{14}0{3,})$"
+NULLS = frozenset(("", "NULL", "\\N", "#N/A"))
+ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d|[1-9]\d{14}0{3,}", re.ASCII)
 
 
 def read_ids(labels: pd.Index, header: object) -> tuple[pd.Index, np.ndarray]:
     """The distinct `labels` of a column as ids, and which of them stand for no id. Whole floats become integers."""
     if labels.dtype == object and labels.inferred_type in ("integer", "floating", "mixed-integer-float"):
         labels = pd.Index(pd.to_numeric(labels))
-    is_rounded = np.zeros(len(labels), bool)
+    rounded = []
     if labels.dtype.kind == "f":
         values = np.asarray(labels)
-        is_rounded = np.abs(values) > 2 ** (np.finfo(values.dtype).nmant + 1)
-        labels = labels.astype("int64") if not is_rounded.any() and (values % 1 == 0).all() else labels
-    if labels.dtype.kind in "iuf" and not is_rounded.any():
-        return labels, is_rounded
-    if labels.dtype == "str" and not _is_ascii(labels):  # An accent can be encoded in two ways.
-        labels = labels.str.normalize("NFC")
-    text = labels.astype("str")
-    if (spoilt := np.asarray(pc.match_substring_regex(pa.array(text.array), ROUNDED))).any():
-        # One long id in a thousand ends in three zeros by chance.
-        is_rounded |= spoilt & (text.str.contains("+", regex=False) | (2 * spoilt.sum() > len(text)))
-    if is_rounded.any():
+        rounded = as_text(labels[np.abs(values) > 2 ** (np.finfo(values.dtype).nmant + 1)]).tolist()
+        labels = labels.astype("int64") if not rounded and (values % 1 == 0).all() else labels
+    if labels.dtype.kind in "iuf" and not rounded:
+        return labels, np.zeros(len(labels), bool)
+    texts = as_text(labels).tolist()
+    if labels.dtype == "str" and not all(map(str.isascii, texts)):  # An accent can be encoded in two ways.
+        texts = (labels := labels.str.normalize("NFC")).tolist()
+    spoilt = list(filter(ROUNDED.fullmatch, texts))
+    # One long id in a thousand ends in three zeros by chance.
+    if rounded := rounded or [text for text in spoilt if "+" in text or 2 * len(spoilt) > len(texts)]:
         raise InputError(
-            f"{text[is_rounded][0]!r} in column {header!r} has lost digits, as long ids do in a spreadsheet or as "
+            f"{rounded[0]!r} in column {header!r} has lost digits, as long ids do in a spreadsheet or as "
             "floating-point numbers, so different ids may now be one; export the column again as text."
         )
-    return labels, text.isin(NULLS)
+    return labels, np.fromiter(map(NULLS.__contains__, texts), bool, len(texts))
 
 
 def n_lookalikes(labels: pd.Index) -> int:
     """How many ids differ from another only in case, in the width of letters or by a final full stop."""
     if len(labels) < 2 or labels.dtype != "str":
         return 0
-    plain = pa.array((labels if _is_ascii(labels) else labels.str.normalize("NFKC")).array)
+    plain = pa.array(labels.array)
+    plain = plain if pc.all(pc.string_is_ascii(plain)).as_py() else pa.array(labels.str.normalize("NFKC").array)
     counts = np.asarray(pc.value_counts(pc.utf8_rtrim(pc.utf8_lower(plain), ".")).field("counts"))
     return int(counts[counts > 1].sum())
-
-
-def _is_ascii(labels: pd.Index) -> bool:
-    return bool(pc.all(pc.string_is_ascii(pa.array(labels.array))).as_py())
 
 
 def are_blank_marks(labels: pd.Index, timed: bool) -> np.ndarray:

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.cells import reject
@@ -26,6 +27,11 @@ def zone_name(tz: str | None) -> str:
         return ZoneInfo(str(tz or "UTC")).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise InputError(f"{tz!r} is not a time zone; give a name such as Europe/Warsaw or America/New_York.") from None
+
+
+def from_utc(utc: NDArray[np.datetime64], tz: str) -> ExtensionArray:
+    """Microseconds in UTC as the times of a zone, without a copy."""
+    return pd.DatetimeIndex(utc.view(np.int64), dtype=pd.DatetimeTZDtype("us", tz), copy=False).array
 
 
 def zone_in_header(header: object, tz: str | None) -> str | None:

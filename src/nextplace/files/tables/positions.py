@@ -94,7 +94,7 @@ def read_positions(
     return lat, lon, reasons | {"with impossible coordinates": impossible["lat"] | impossible["lon"]}
 
 
-def check_no_hemispheres(unused: pd.DataFrame) -> None:
+def check_no_hemispheres(unused: pd.DataFrame | dict[Any, pd.Series]) -> None:
     """Stop if columns with no role hold N or S and E or W, or one does under a header that suggests a hemisphere."""
     letters = {header: set(column.dropna().iloc[:1000].astype("str").str.upper()) for header, column in unused.items()}
     north_south, east_west = (

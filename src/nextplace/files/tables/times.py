@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
-from nextplace.core.labels import number_labels
 from nextplace.files.tables.account import Account
-from nextplace.files.tables.cells import parse_numbers, reject, shows, without_blanks
+from nextplace.files.tables.cells import as_text, first_of_each, parse_numbers, reject, shows, without_blanks
 from nextplace.files.tables.dates import (
     DATE_ORDERS,
     NUMERIC_DATE,
@@ -24,7 +24,7 @@ from nextplace.files.tables.dates import (
 )
 from nextplace.files.tables.digits import UNIX, read_digits
 from nextplace.files.tables.headers import header_key
-from nextplace.files.tables.local_times import from_zones, zone_in_header, zone_name
+from nextplace.files.tables.local_times import from_utc, from_zones, zone_in_header, zone_name
 
 # An order, or a function that looks beyond this column for one. It is called only if the order matters.
 DateOrder = str | Callable[[], str | None] | None
@@ -108,14 +108,14 @@ def read_times(
         times, spelling = _on_days(day, time_of_day(time), account, date_order, tz)
     else:
         times, spelling = _parse(time, account, date_order, stated or (zone if isinstance(zone, str) else tz), groups)
-    if times.dt.tz is not None:
+    if times.array.tz is not None:
         clock = "" if spelling == UNIX else ", with their own offsets"
     elif (stated := stated or zone) is not None:
         times = from_zones(times, stated if isinstance(stated, str) else _filled(stated, tz), groups)
         clock = f", in {stated}" if isinstance(stated, str) else f", in the zones of column {stated.name!r}"
     else:
         clock = f", local to {zone_name(tz)}"
-    if times.notna().any() and spelling + clock not in account.time_formats:
+    if spelling + clock not in account.time_formats and not times.array.isna().all():
         account.time_formats.append(spelling + clock)
     return times
 
@@ -128,27 +128,24 @@ def _on_days(
     day: pd.Series, clock: pd.Series, account: Account, date_order: DateOrder, tz: str | None
 ) -> tuple[pd.Series, str]:
     """Local times from dates and times of day. Databases give a date a time of its own, such as midnight or noon."""
+    codes, firsts = np.arange(len(day)), day
     if day.dtype.kind == "O":  # Many rows share a date, so only the first of them is read.
-        codes = number_labels(day := day.astype("str"))[0]
-        firsts = np.flatnonzero(~pd.Index(codes).duplicated())
-        text = day.iloc[firsts].str.replace(r"[ T]00:00[0:.]*\s*(Z|UTC|[+-][\d:]+)?$", "", regex=True)
-        dates, spelling = _parse(text, account, date_order)
-        dates = dates.iloc[pd.Index(codes[firsts]).get_indexer(codes)].set_axis(day.index)
-    else:
-        dates, spelling = _parse(day, account, date_order)
+        codes, firsts = first_of_each(as_text(day))
+        firsts = firsts.str.replace(r"[ T]00:00[0:.]*\s*(Z|UTC|[+-][\d:]+)?$", "", regex=True)
+    dates, spelling = _parse(firsts, account, date_order)
     if dates.dt.tz is not None:
         is_midnight = (dates == dates.dt.normalize())[dates.notna()].all()
         dates = (dates if is_midnight else dates.dt.tz_convert(zone_name(tz))).dt.tz_localize(None)
     own = dates - dates.dt.normalize()
     if own.nunique() <= 1:
-        return dates - own + clock, spelling
-    if (differs := (own - clock).abs() > pd.Timedelta(hours=1)).any():
+        return clock + (dates - own).to_numpy()[codes], spelling
+    if (differs := (own.to_numpy()[codes] - clock).abs() > pd.Timedelta(hours=1)).any():
         reject(
             day,
             differs,
             "has another time of day than the column beside it; choose one with --columns time=HEADER,date=",
         )
-    return dates, spelling
+    return pd.Series(dates.to_numpy()[codes], day.index), spelling
 
 
 def paired_day(found: dict[str, Any], headers: Iterable[Any]) -> Any:
@@ -168,7 +165,11 @@ def time_of_day(column: pd.Series) -> pd.Series:
     """The time since midnight, from such as 7, 07:15, 7 pm or 7:00-7:59. Up to 24:00 is allowed."""
     if column.dtype.kind == "f":
         column = (pd.Timestamp(0) + pd.to_timedelta(column, "h")).dt.strftime("%T").mask(column == 24, "24:00")
-    codes, distinct = pd.factorize(column.astype("str"), use_na_sentinel=False)
+    if re.fullmatch(r"\d\d:\d\d[\d:.]*", _first(text := as_text(column))):
+        with suppress(pa.ArrowInvalid):
+            on_day_zero = pc.binary_replace_slice(pa.array(text.array), 0, 0, "1970-01-01 ")
+            return pd.Series(_from_iso(on_day_zero, None).view("timedelta64[us]"), column.index, copy=False)
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
     text = _bare_clock(without_blanks(pd.Series(distinct, dtype="str")))
     parts = _parts(text, CLOCK_ALONE)
     # In 7:30-9:30 pm the start is in the half of the day that the end names, unless noon or midnight lies between.
@@ -200,20 +201,30 @@ def _parse(
     if column.dtype.kind in "iuf":
         times, spelling = read_digits(column, UNIX in account.time_formats, isinstance(date_order, str))
         return (times, spelling) if times.dtype.kind == "M" else _from_text(times, date_order, tz, groups)
-    text = column.astype("str")
-    first = next(iter(text.array.dropna()[:1]), None)
-    if first is None or re.match(r"\d{4}-", first):
-        try:  # Arrow reads uniform ISO text many times faster than pandas does.
-            iso = pa.timestamp("us", "UTC" if re.search(OFFSET, first or "") else None)
-            return pc.cast(pa.array(text.array), iso).to_pandas().set_axis(column.index), "ISO 8601"
-        except pa.ArrowInvalid:
-            pass
-    text = text if (first or "").isdecimal() and text.str.isdecimal().all() else without_blanks(text)
+    first = _first(text := as_text(column))
+    if re.match(r"\d{4}-", first) or (not first and text.isna().all()):
+        with suppress(pa.ArrowInvalid):
+            zone = "UTC" if re.search(OFFSET, first) else None
+            times = _from_iso(pa.array(text.array), zone)
+            return pd.Series(from_utc(times, zone) if zone else times, column.index, copy=False), "ISO 8601"
+    text = text if first.isdecimal() and text.str.isdecimal().all() else without_blanks(text)
     if text.dropna().str.fullmatch(r"-?\d+([.,]\d*)?([eE]\+?\d+)?").all():
         if (rounded := text.str.fullmatch(r"\d[.,]\d{0,7}[eE]\+?\d+")).any():
             reject(column, rounded, "was rounded by a spreadsheet; export the times again with all their digits")
         return _parse(parse_numbers(text), account, date_order)
     return _from_text(text.mask(text.str.startswith("0000-00-00")), date_order, tz, groups)
+
+
+def _first(text: pd.Series) -> str:
+    """The first value that is not missing, if there is one."""
+    cells = pa.array(text.array)
+    cells = cells.drop_null() if cells.null_count else cells
+    return cells[0].as_py() if len(cells) else ""
+
+
+def _from_iso(text: pa.Array, zone: str | None) -> NDArray[np.datetime64]:
+    """Arrow reads uniform ISO text many times faster than pandas does, and raises `ArrowInvalid` for any other."""
+    return pc.cast(text, pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
 
 
 def _from_text(column: pd.Series, date_order: DateOrder, tz: str | None, groups: Any) -> tuple[pd.Series, str]:

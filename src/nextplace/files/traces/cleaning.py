@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nextplace.files.tables.local_times import CLOCK_CHANGE, in_zone, zone_name
+from nextplace.files.tables.local_times import CLOCK_CHANGE, from_utc, in_zone, zone_name
 from nextplace.files.traces.devices import LEFT_BEHIND, left_behind
 from nextplace.files.traces.jumps import impossible_jumps
 from nextplace.files.traces.rows import TIME_ROLES, Rows, drop, n_rows, select
@@ -74,8 +74,7 @@ def to_frame(rows: Rows, tz: str | None, users: Any = None, places: Any = None) 
     for name in (name for name in ("user", *TIME_ROLES, "lat", "lon", "place") if name in rows):
         values, labels = rows[name], {"user": users, "place": places}.get(name)
         if name in TIME_ROLES:
-            zoned = pd.DatetimeTZDtype("us", zone_name(tz))
-            columns[name] = pd.DatetimeIndex(values.view(np.int64), dtype=zoned, copy=False)
+            columns[name] = from_utc(values, zone_name(tz))
         elif name == "place" and (values < 0).any():
             known = pd.RangeIndex(values.max() + 1) if labels is None else labels
             known = known.astype("Int64") if known.dtype.kind == "i" else known  # Floats would merge large ids.

@@ -7,10 +7,12 @@ import pandas as pd
 
 from nextplace.core.errors import InputError
 from nextplace.core.progress import track
+from nextplace.files.tables.cells import as_text
 from nextplace.files.tables.headers import Columns
 from nextplace.files.tables.ids import n_lookalikes
-from nextplace.files.traces.batches import NO_PLACE, Options, TraceReader
+from nextplace.files.traces.batches import Options, TraceReader
 from nextplace.files.traces.cleaning import Rules, clean, lone_years, to_frame
+from nextplace.files.traces.conversion import NO_PLACE
 from nextplace.files.traces.roles import Kind, kind_from_roles
 from nextplace.files.traces.rows import Rows, concatenate, n_rows, separate_runs
 
@@ -110,7 +112,7 @@ def rules_for(reader: TraceReader) -> Rules:
     for what, ids in (("people", reader.users), ("places", reader.places)):
         if n_alike := n_lookalikes(ids.index):
             account.notes.append(f"{n_alike:,} ids of {what} differ only in case or a full stop, and are kept apart.")
-    place_ranks = np.argsort(reader.places.index.astype("str").argsort())
+    place_ranks = np.argsort(as_text(reader.places.index).argsort())
     lone = lone_years(reader.rows_by_year)
     last_year = max(set(reader.rows_by_year) - set(lone), default=1970)
     return Rules(reader.options.tz, reader.options.max_speed_m_s, lone, last_year, place_ranks)

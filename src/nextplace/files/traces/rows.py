@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from nextplace.core.labels import label_runs, number_labels
+from nextplace.files.tables.cells import TEXT_DTYPE, as_text
 from nextplace.files.tables.ids import read_ids
 
 # Columns of equal length: codes (-1 is none) of `user`, `device` and `place`; `lat`, `lon`; `time`, or `start`, `end`.
@@ -25,14 +27,14 @@ class Ids:
     def __init__(self) -> None:
         # By text, since one file may hold as a number what another holds as text.
         self._codes: dict[str, int] = {}
-        self._originals: list[Any] = []
+        self._originals: dict[int, Any] = {}  # The labels that are not just their text.
 
     def encode(self, column: pd.Series, within: Sequence[pd.Series] = (), blank: Any = None) -> NDArray[np.int32]:
         """Each row's code, or -1. An id is unique only `within` some columns; `blank` marks more labels as no id."""
         local, lengths, labels = label_runs(column)
         labels, is_none = read_ids(labels, column.name)
         is_none = is_none | (blank(labels) if blank else False)
-        keys = labels.astype("str")
+        keys = as_text(labels)
         for scope in within:
             codes, names = number_labels(scope)
             prefixes = read_ids(names, scope.name)[0].astype("str").append(pd.Index([""])) + "/"
@@ -43,14 +45,15 @@ class Ids:
             )
             label, prefix = np.divmod(pairs, len(prefixes))
             labels, is_none, keys = labels[label], is_none[label], prefixes[prefix] + keys[label]
-        texts = keys.tolist()
-        codes = np.array([*map(self._codes.get, texts, repeat(-1)), -1], np.int32)
-        new = np.flatnonzero((codes[:-1] < 0) & ~is_none)
-        for position, label in zip(new.tolist(), labels[new].tolist(), strict=True):
-            codes[position] = self._codes.setdefault(texts[position], len(self._codes))
-            if len(self._codes) > len(self._originals):
-                self._originals.append(label)
-        return codes[local].repeat(lengths)
+        known, n_known = self._codes, len(self._codes)
+        codes = [
+            known.get(text, -1) if none else known.setdefault(text, len(known))
+            for text, none in zip(keys.tolist(), is_none.tolist(), strict=True)
+        ]
+        if len(known) > n_known and (within or getattr(labels, "categories", labels).dtype != "str"):
+            given = zip(codes[::-1], labels.tolist()[::-1], strict=True)  # The first label of a code wins.
+            self._originals |= {code: label for code, label in given if code >= n_known}
+        return np.array([*codes, -1], np.int32)[local].repeat(lengths)
 
     @cached_property
     def index(self) -> pd.Index:
@@ -58,9 +61,14 @@ class Ids:
 
         It is built once, so ask for it only after the last batch.
         """
-        is_one_type = len(set(map(type, self._originals))) == 1
-        labels = pd.Index(self._originals, tupleize_cols=False) if is_one_type else pd.Index(map(str, self._originals))
-        return labels if len(labels) and labels.is_unique else pd.Index(list(self._codes), dtype="str")
+        if self._originals:
+            given = [self._originals.get(code, text) for text, code in self._codes.items()]
+            is_one_type = len(set(map(type, given))) == 1
+            if (labels := pd.Index(given if is_one_type else list(map(str, given)), tupleize_cols=False)).is_unique:
+                return labels
+        return pd.Index(
+            pd.arrays.ArrowStringArray(pa.array(self._codes, pa.large_string()), dtype=TEXT_DTYPE), copy=False
+        )
 
 
 def n_rows(rows: Rows) -> int:

@@ -48,11 +48,10 @@ def survey(path: Path, columns: Columns | None, encoding: str | None, account: A
     has_times = any(kind_from_roles(roles) != "symbols" for _, roles in found)
     kept = []
     for table, roles in found:
-        name = table.path.relative_to(path if path.is_dir() else path.parent).as_posix()
         if has_records and table.names is VISIT:
-            account.skip(name, "Google's own reading of the fixes in Records.json")
+            account.skip(_name(table, path), "Google's own reading of the fixes in Records.json")
         elif has_times and kind_from_roles(roles) == "symbols":
-            account.skip(name + (f" (sheet {table.sheet!r})" if table.sheet else ""), "no time column")
+            account.skip(_name(table, path) + (f" (sheet {table.sheet!r})" if table.sheet else ""), "no time column")
         else:
             kept.append((table, roles))
     owners = owners_of(path, [table for table, _ in kept])
@@ -66,10 +65,15 @@ def survey(path: Path, columns: Columns | None, encoding: str | None, account: A
         is_piece = n_tables[owner] > 1 and kind_from_roles(roles) == "fixes" and table.names is not GEOLIFE.names
         is_piece &= not {"user", "device"} & {*roles, *asked}
         sources.append(Source(table, roles, owner, number if is_piece else None))
+    earlier = columns_of(sources[0].roles)
     for table, roles, *_ in sources:
-        if (names := columns_of(roles)) != (earlier := columns_of(sources[0].roles)):
+        if (names := columns_of(roles)) != earlier:
             raise InputError(f"{table.path}: this has {', '.join(names)}, but earlier files have {', '.join(earlier)}.")
     for key in {key for it in sources if "user" not in {*it.roles, *asked} for key in it.table.partitions}:
         if len({it.table.partitions.get(key) for it in sources}) > 1 and not PERIOD_KEY.search(header_key(key)):
             raise InputError(f"{path}: {nobody_named(key)}")
     return sources
+
+
+def _name(table: Table, root: Path) -> str:
+    return table.path.relative_to(root if root.is_dir() else root.parent).as_posix()

@@ -12,7 +12,7 @@ from nextplace.core.geo import distance_m
 from nextplace.files.tables.headers import find_columns, header_key
 from nextplace.files.tables.positions import check_no_hemispheres
 from nextplace.files.traces.roles import ALIASES, DEVICE_IDS, LIKE_A_PERSON
-from nextplace.files.traces.rows import Rows
+from nextplace.files.traces.rows import Rows, n_rows
 
 LIKE_AN_ID = re.compile(rf"{LIKE_A_PERSON.pattern}|device|^vehicle$|^agent$|id$")
 LIKE_A_ZONE = r"^(?:[A-Z][a-z]+/[A-Z]\w+|(?:UTC|GMT)?[+-]\d\d:\d\d)$"
@@ -25,7 +25,9 @@ MUDDLED_SHARE = 0.2
 ONE_PERSON = "if the rows are one person's give --columns user= (in Python, columns={'user': None})"
 
 
-def check_unused(unused: pd.DataFrame, rows: Rows, roles: dict[str, Any], asked: Collection[str], alone: bool) -> None:
+def check_unused(
+    unused: dict[Any, pd.Series], rows: Rows, roles: dict[str, Any], asked: Collection[str], alone: bool
+) -> None:
     """Stop unless the first `rows` of a table mean the same without its `unused` columns.
 
     `asked` are the roles that the user settled, and `alone` says that no other table has another owner.
@@ -39,10 +41,12 @@ def check_unused(unused: pd.DataFrame, rows: Rows, roles: dict[str, Any], asked:
         )
     if {"time", "place", "lat"} <= set(rows) and "place" not in asked:
         _check_names_places(rows, roles["place"])
+    if not unused:
+        return
     if "lat" in roles and not {"north_south", "east_west"} <= {*roles, *asked}:
         check_no_hemispheres(unused)
-    spans = find_columns(unused.columns, {role: ALIASES[role] for role in ("start", "end")})
-    if len(spans) == 2 and "time" not in asked and unused[spans["start"]].nunique() > len(unused) / 2:
+    spans = find_columns(unused, {role: ALIASES[role] for role in ("start", "end")})
+    if len(spans) == 2 and "time" not in asked and unused[spans["start"]].nunique() > n_rows(rows) / 2:
         raise InputError(
             f"the rows could be visits or moments; choose with --columns start={spans['start']} or --columns "
             f"time={roles.get('time')}."
@@ -81,13 +85,13 @@ def nobody_named(header: object) -> str:
     return f"no header names the people, but column {header!r} seems to; {advice}."
 
 
-def _check_one_each(unused: pd.DataFrame, rows: Rows, roles: dict[str, Any], alone: bool) -> None:
+def _check_one_each(unused: dict[Any, pd.Series], rows: Rows, roles: dict[str, Any], alone: bool) -> None:
     """A column tells people apart if its header suggests so, or if only its groups of rows make sensible journeys."""
     has_ids = "user" in roles
     is_device = header_key(roles.get("user")) in map(header_key, DEVICE_IDS.split())
     like_an_id = LIKE_A_PERSON if is_device or "device" in roles else LIKE_AN_ID
     known = pd.factorize(rows["user"].astype(np.int64) << 32 | (rows.get("device", -1) + 1))[0]
-    muddle = _muddle(rows, known, has_ids) if len(unused.columns) else 0
+    muddle = _muddle(rows, known, has_ids)
     for header, column in unused.items():
         groups, values = pd.factorize(column.astype("str"))
         pairs, n_people = known * (len(values) + 1) + groups, len(np.unique(rows["user"]))
