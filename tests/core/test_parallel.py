@@ -17,6 +17,33 @@ def test_blocks_cover_every_person_once_in_order(lengths, monkeypatch):
     assert [person for block in blocks for person in block] == list(range(len(lengths)))
 
 
+def test_blocks_may_have_blocks_of_their_own_and_a_greatest_size(monkeypatch):
+    def inner(first, stop):
+        return parallel.map_blocks(range, np.arange(101), max_rows=10)
+
+    for threads in "123":
+        monkeypatch.setenv("NEXTPLACE_THREADS", threads)
+        for blocks in parallel.map_blocks(inner, np.arange(20), min_rows=1):
+            assert [row for block in blocks for row in block] == list(range(100))
+            assert max(map(len, blocks)) <= 10
+
+
+@pytest.mark.parametrize("failing", [0, 1, 7])
+def test_a_failed_block_raises_and_leaves_no_work_running(failing, monkeypatch):
+    monkeypatch.setenv("NEXTPLACE_THREADS", "2")
+    running = set()
+
+    def work(first, stop):
+        running.add(first)
+        time.sleep(0.005 if first == failing else 0.01)
+        running.remove(first)
+        return 1 / (first - failing)
+
+    with pytest.raises(ZeroDivisionError):
+        parallel.map_blocks(work, np.arange(9), min_rows=1)
+    assert not running
+
+
 def test_tasks_run_in_other_processes_with_one_thread_each(monkeypatch):
     monkeypatch.setenv("NEXTPLACE_THREADS", "2")
     results = list(parallel.map_tasks(lambda task: (task, parallel.thread_count(), os.getpid()), range(5), "testing"))

@@ -98,6 +98,31 @@ def test_a_time_that_says_nothing_keeps_the_order(time):
     assert encode(frame.assign(time=time)).rows.tolist() == encode(frame).rows.tolist()
 
 
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3, 4, 5], [0, 3, 5, 1, 4, 2]], ids=["together", "interleaved"])
+@pytest.mark.parametrize(
+    ("hours", "step", "order"),
+    [
+        ([4, 6, 8, 1, 3, 0], 2, [0, 1, 2, 3, 4, 5]),
+        ([4, 6, 8, 1, 4, 0], None, [0, 1, 2, 3, 4, 5]),
+        ([4, 6, 8, 3, 1, 0], None, [0, 1, 2, 4, 3, 5]),
+        ([None, 6, 8, 1, 3, None], None, [0, 1, 2, 3, 4, 5]),
+        ([4, None, 2, 1, 3, 0], None, [2, 0, 1, 3, 4, 5]),
+    ],
+)
+def test_the_step_is_everyones_or_nobodys(rows, hours, step, order, monkeypatch):
+    monkeypatch.setattr(population, "MIN_ROWS", 1)
+    for time, unit in (np.array(hours, float), 1), (pd.to_datetime(hours, unit="h").as_unit("s"), 3600):
+        found = encode(pd.DataFrame({"user": list("aaabbc"), "time": time, "place": 0}).iloc[rows])
+        assert (found.step, np.take(rows, found.rows).tolist()) == (step and step * unit, order)
+
+
+def test_tables_share_no_names():
+    people = encode(pd.DataFrame({"user": ["a", "b"], "place": 0}))
+    columns = {"n": people.lengths, "word": pd.array(["x", "y"], "str")}
+    people.table(columns).columns.name = "changed"
+    pd.testing.assert_frame_equal(people.table(columns), pd.DataFrame(columns, people.users))
+
+
 def test_a_person_who_returns_at_a_chunk_boundary():
     found = encode(pd.DataFrame({"user": np.repeat([5, 6, 5], [750, 750, 10]), "place": 0}))
     assert found.lengths.tolist() == [760, 750]

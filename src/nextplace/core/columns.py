@@ -61,12 +61,17 @@ def spans(frame: pd.DataFrame) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
     return start, end.where(end.notna(), start) if end.hasnans else end
 
 
-def time_keys(seqs: pd.DataFrame) -> NDArray | None:
-    """Numbers that put a person's rows in time order, if they have any. A row with no time follows the row before."""
+def time_keys(seqs: pd.DataFrame, filled: bool = True) -> NDArray | None:
+    """Numbers that put a person's rows in time order, if they have any. A row with no time follows the row before.
+
+    Unless `filled`, a missing date may be left as the lowest number, which saves a pass.
+    """
     name = next((name for name in ("time", "start") if name in seqs.columns), None)
     if name is None:
         return None
     column = seqs[name]
+    if not filled and isinstance(column.array, pd.arrays.DatetimeArray):
+        return column.array.asi8
     if column.dtype.kind not in "iufm":
         column = pd.Series(instants(seqs, name).array, seqs.index, copy=False)
     if column.hasnans:

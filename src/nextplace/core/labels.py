@@ -26,12 +26,14 @@ class Runs(NamedTuple):
     def offsets(self) -> NDArray[np.int64]:
         """Where each label's part of `rows` begins, and then their end. No label may be missing."""
         offsets = np.zeros(len(self.labels) + 1, np.int64)
-        np.add.at(offsets[1:], self.codes, self.lengths)
+        _labels.count_rows(self.codes, self.lengths, offsets[1:])
         return offsets.cumsum()
 
-    def rows(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The row numbers, label by label and otherwise in order."""
-        return _labels.group_rows(self.codes, self.lengths, offsets.copy())
+    def rows(self, offsets: NDArray[np.int64], values: NDArray[np.signedinteger] | None = None) -> NDArray:
+        """The row numbers, or those rows of `values`, label by label and otherwise in order."""
+        rows = np.empty(offsets[-1], np.int64 if values is None else values.dtype)
+        _labels.group_rows(rows, self.codes, self.lengths, offsets.copy(), values)
+        return rows
 
 
 def number_labels(column: Column, sort: bool = False) -> tuple[NDArray[np.int32], pd.Index]:
@@ -46,15 +48,16 @@ def label_runs(column: Column, sort: bool = False) -> Runs:
     Comparing neighbours is far cheaper than hashing, so only the first label of a run is hashed. In a column whose
     first rows seldom repeat, each row counts as a run.
     """
-    values, lengths = as_array(column), np.broadcast_to(np.int64(1), len(column))
+    values = as_array(column)
     if len(values) > SAMPLE_ROWS and len(run_bounds(values[:SAMPLE_ROWS])) < SAMPLE_ROWS / 2:
         bounds = run_bounds(values)
-        values, lengths = values.take(bounds[:-1]), np.diff(bounds)
+        values, lengths = values.take(bounds[:-1]), bounds[1:] - bounds[:-1]
+    else:
+        lengths = np.broadcast_to(np.int64(1), len(values))
     try:
         if not sort and isinstance(values, np.ndarray) and (own := _as_own_codes(values)):
             codes, bounds = np.empty(len(values), np.int32), np.array([0, len(values)])
-            offsets, n_distinct, n_gaps = np.zeros(2, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int64)
-            distinct = _labels.renumber(*own, bounds, codes, offsets, n_distinct, n_gaps, True)
+            distinct = _labels.renumber(*own, bounds, codes, np.empty(1, np.int32), np.empty(1, np.int64))
             distinct = distinct.astype(values.dtype)
         else:
             codes, distinct = pd.factorize(values, sort=sort)
@@ -74,6 +77,8 @@ def run_bounds(column: Column) -> NDArray[np.int64]:
         # A missing string looks like an empty one.
         return np.union1d(bounds, run_bounds(values.isna())) if text.null_count else bounds
     values = values.codes if isinstance(values, pd.Categorical) else values
+    if isinstance(values, np.ndarray) and values.dtype.kind == "i" and len(values):
+        return _labels.number_runs(np.ascontiguousarray(values))
     begins = np.ones(len(values) + 1, bool)
     with suppress(TypeError, ValueError):  # Objects that cannot be compared count as different.
         differs = values[1:] != values[:-1]
@@ -93,7 +98,7 @@ def small_codes(column: Column) -> tuple[NDArray[np.signedinteger], int]:
 def as_array(column: Column) -> np.ndarray | ExtensionArray:
     """The array behind a column, without a copy."""
     if isinstance(column, pd.Series | pd.Index):
-        return np.asarray(column) if isinstance(column.dtype, np.dtype) else column.array
+        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
     return column
 
 

@@ -5,10 +5,11 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,25 +42,48 @@ def thread_count() -> int:
 
 
 def map_blocks(
-    work: Callable[[int, int], T], offsets: NDArray[np.int64], min_rows: int = 20_000, description: str | None = None
+    work: Callable[[int, int], T],
+    offsets: NDArray[np.int64],
+    min_rows: int = 20_000,
+    description: str | None = None,
+    max_rows: int | None = None,
 ) -> list[T]:
     """Call `work(first, stop)` on runs of people with about equally many rows, and return the results in order.
 
     Person `i` owns rows `offsets[i]:offsets[i + 1]`. The calls share threads, so `work` should release the GIL.
-    Fewer than `min_rows` rows are not worth a thread. Slow work gives a `description`, and shows its progress.
+    Fewer than `min_rows` rows are not worth a thread, and work that makes temporaries asks for about `max_rows` at
+    most. Slow work gives a `description`, and shows its progress.
     """
-    n_people, n_threads = len(offsets) - 1, thread_count()
+    n_people, n_rows = len(offsets) - 1, int(offsets[-1] - offsets[0])
+    if n_people < 2:
+        return [work(0, n_people)]
     if threading.current_thread() is not threading.main_thread():
         description = None  # This is one part of a larger step, which shows the progress.
-    wanted = max(n_threads * BLOCKS_PER_THREAD, PROGRESS_STEPS if description else 0)
-    n_blocks = min(n_people, wanted, int(offsets[-1] - offsets[0]) // min_rows)
-    if n_blocks < 2 or (n_threads == 1 and not description):
+    n_threads = thread_count()
+    wanted = max(n_threads * BLOCKS_PER_THREAD if n_threads > 1 else 1, PROGRESS_STEPS if description else 0)
+    n_blocks = min(n_people, max(min(wanted, n_rows // min_rows), n_rows // max_rows + 1 if max_rows else 0))
+    if n_blocks < 2:
         return [work(0, n_people)]
-    inner = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], n_blocks + 1)[1:-1])
-    bounds = np.unique([0, *inner, n_people]).tolist()
-    with ThreadPoolExecutor(n_threads) as pool:
-        results = pool.map(work, bounds[:-1], bounds[1:])
-        return list(track(results, description, len(bounds) - 1) if description else results)
+    inner = offsets.searchsorted(offsets[0] + np.arange(1, n_blocks) * n_rows // n_blocks)
+    blocks = list(pairwise(sorted({0, *inner.tolist(), n_people})))
+    in_turn = track(blocks, description) if description else blocks
+    if n_threads == 1:
+        return [work(*block) for block in in_turn]
+    # This thread takes back each block that no other has begun, so it neither idles nor waits for a busy pool.
+    pool = _thread_pool(n_threads - 1, os.getpid())
+    offers = {block: pool.submit(work, *block) for block in blocks}
+    try:
+        own = {block: work(*block) for block in in_turn if offers[block].cancel()}
+        return [own[block] if block in own else offers[block].result() for block in blocks]
+    except BaseException:
+        wait([offer for offer in offers.values() if not offer.cancel()])
+        raise
+
+
+@cache
+def _thread_pool(n_threads: int, pid: int) -> ThreadPoolExecutor:
+    """Starting threads takes longer than many a kernel, so they are kept. A forked process needs its own."""
+    return ThreadPoolExecutor(n_threads)
 
 
 def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description: str) -> Iterator[T]:

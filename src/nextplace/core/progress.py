@@ -1,6 +1,7 @@
 """Progress of long steps, on standard error."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -12,18 +13,11 @@ INTERVAL_VARIABLE = "NEXTPLACE_PROGRESS_S"
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Iterate over `items`, with a progress bar if that takes a while and someone is watching."""
+    interval = os.environ.get(INTERVAL_VARIABLE)
+    if not interval and not (sys.stderr and sys.stderr.isatty()):
+        yield from items
+        return
     from tqdm import tqdm
 
-    interval = os.environ.get(INTERVAL_VARIABLE)
     interval_s = float(interval or 0.2)
-    hidden = False if interval else None
-    yield from tqdm(
-        items,
-        description,
-        total,
-        leave=False,
-        ncols=90,
-        disable=hidden,
-        mininterval=interval_s,
-        delay=max(interval_s, 2),
-    )
+    yield from tqdm(items, description, total, leave=False, ncols=90, mininterval=interval_s, delay=max(interval_s, 2))

@@ -23,8 +23,10 @@ def match_lengths(const int32_t[::1] symbols):
 
 
 def lz_entropies(const int32_t[::1] symbols, const int64_t[::1] offsets, double[::1] out):
-    cdef Automaton automaton = Automaton(np.diff(offsets).max(initial=0))
-    cdef Py_ssize_t person, n
+    cdef Py_ssize_t person, n = 0
+    for person in range(out.shape[0]):
+        n = max(n, offsets[person + 1] - offsets[person])
+    cdef Automaton automaton = Automaton(n)
     with nogil:
         for person in range(out.shape[0]):
             n = offsets[person + 1] - offsets[person]
@@ -34,9 +36,11 @@ def lz_entropies(const int32_t[::1] symbols, const int64_t[::1] offsets, double[
 def uncorrelated_entropies(
     const int32_t[::1] symbols, const int64_t[::1] offsets, const int32_t[::1] n_places, double[::1] out
 ):
+    cdef Py_ssize_t person, i, place, count, n = 0
+    for person in range(out.shape[0]):
+        n = max(n, n_places[person])
     # Gaps count in slot 0. Neighbours count in different columns, so that a run does not wait on one counter.
-    cdef int64_t[:, ::1] counts = np.zeros((np.max(n_places, initial=0) + 1, 4), np.int64)
-    cdef Py_ssize_t person, i, place, n, count
+    cdef int64_t[:, ::1] counts = np.zeros((n + 1, 4), np.int64)
     cdef double bits
     with nogil:
         for person in range(out.shape[0]):

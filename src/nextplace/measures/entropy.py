@@ -78,7 +78,7 @@ def uncorrelated_entropies(population: Population) -> NDArray[np.float64]:
         offsets, n_places = population.offsets[first : stop + 1], population.n_places[first:stop]
         _entropy.uncorrelated_entropies(population.symbols, offsets, n_places, bits[first:stop])
 
-    map_blocks(work, population.offsets, min_rows=1_000_000)
+    map_blocks(work, population.offsets, min_rows=200_000)
     return bits
 
 

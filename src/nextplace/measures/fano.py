@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nextplace.core.errors import InputError
+from nextplace.core.parallel import map_blocks
 from nextplace.measures import _entropy
 
 
@@ -43,6 +44,16 @@ def fano(entropy_bits: ArrayLike, n_places: ArrayLike) -> float | NDArray[np.flo
         raise InputError("An entropy cannot be negative.")
     if (((places < 1) | np.isinf(places)) & ~np.isnan(bits)).any():
         raise InputError("The number of places must be finite, and 1 or more.")
-    limits = np.empty(bits.shape)
-    _entropy.fano(bits.flatten(), places.flatten(), limits.reshape(-1))
+    limits = fano_limits(bits.flatten(), places.flatten()).reshape(bits.shape)
     return limits if limits.ndim else float(limits)
+
+
+def fano_limits(bits: NDArray[np.float64], n_places: NDArray[np.float64]) -> NDArray[np.float64]:
+    """`fano` of two flat arrays that need no checks."""
+    limits = np.empty(len(bits))
+
+    def work(first: int, stop: int) -> None:
+        _entropy.fano(bits[first:stop], n_places[first:stop], limits[first:stop])
+
+    map_blocks(work, np.arange(len(bits) + 1), min_rows=5000)
+    return limits

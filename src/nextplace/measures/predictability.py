@@ -8,9 +8,9 @@ import pandas as pd
 from nextplace.core.columns import RECORDS, SEQUENCES, require_columns
 from nextplace.core.configuration import Configuration
 from nextplace.core.errors import InputError
-from nextplace.core.population import encode
+from nextplace.core.population import Population, encode
 from nextplace.measures.entropy import uncorrelated_entropies
-from nextplace.measures.fano import fano
+from nextplace.measures.fano import fano_limits
 from nextplace.measures.gaps.corrections import complete_entropy, entropy_across_gaps, extrapolated_entropy
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.gaps import lacks_rows
@@ -56,12 +56,13 @@ def predictability(seqs: pd.DataFrame, gaps: Literal["impute", "extrapolate", "d
     if gaps not in ("impute", "extrapolate", "drop"):
         raise InputError(f"gaps must be 'impute', 'extrapolate' or 'drop', not {gaps!r}.")
     require_columns(seqs, *SEQUENCES)
-    return _limits(_with_every_bin(seqs), gaps)
+    population = encode(seqs, keep_gaps=gaps != "drop")
+    if lacks_rows(seqs, population.step):
+        population = encode(_binned(seqs), keep_gaps=gaps != "drop")
+    return _limits(population, gaps, (Configuration.of(seqs).width_s or 3600) / 3600)
 
 
-def _with_every_bin(seqs: pd.DataFrame) -> pd.DataFrame:
-    if not lacks_rows(seqs):
-        return seqs
+def _binned(seqs: pd.DataFrame) -> pd.DataFrame:
     if width_s := Configuration.of(seqs).width_s:
         return bin_sequences(seqs[[*RECORDS]], f"{width_s}s")
     raise InputError(
@@ -70,20 +71,18 @@ def _with_every_bin(seqs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _limits(seqs: pd.DataFrame, gaps: str) -> pd.DataFrame:
-    population = encode(seqs, keep_gaps=gaps != "drop")
+def _limits(population: Population, gaps: str, bin_hours: float) -> pd.DataFrame:
     n = population.lengths - (0 if gaps == "drop" else population.n_gaps)
     if gaps == "drop" or not population.n_gaps.any():
         s_real = complete_entropy(population)
     elif gaps == "extrapolate":
         s_real = extrapolated_entropy(population)
     else:
-        s_real = entropy_across_gaps(population, (Configuration.of(seqs).width_s or 3600) / 3600)
+        s_real = entropy_across_gaps(population, bin_hours)
     n_places = np.where(n > 0, population.n_places, np.nan)
     enough_places = np.where(n >= MIN_LENGTH, n_places, np.nan)
-    reason = pd.array(s_real.reason, "str", copy=False)
     if (is_short := (n > 0) & (n < MIN_LENGTH)).any():
-        reason[is_short] = TOO_SHORT
+        s_real.reason[is_short] = TOO_SHORT
     s_unc = uncorrelated_entropies(population)
     columns = {
         "n": n,
@@ -95,15 +94,15 @@ def _limits(seqs: pd.DataFrame, gaps: str) -> pd.DataFrame:
         "s_real_low": s_real.low,
         "s_real_high": s_real.high,
         "pi_rand": 1 / enough_places,
-        "pi_unc": fano(s_unc, enough_places),
-        "pi_max": fano(s_real.bits, enough_places),
-        "reason": reason,
+        "pi_unc": fano_limits(s_unc, enough_places),
+        "pi_max": fano_limits(s_real.bits, enough_places),
+        "reason": s_real.reason,
     }
-    return pd.DataFrame(columns, population.users, copy=False)
+    return population.table(columns)
 
 
 def both_limits(seqs: pd.DataFrame) -> pd.DataFrame:
     """`predictability`, with `s_real_closed` and `pi_max_closed` for the same sequences with their gaps closed."""
     limits = predictability(seqs)
-    closed = _limits(_with_every_bin(seqs), "drop") if limits["q"].any() else limits
+    closed = predictability(seqs, "drop") if limits["q"].any() else limits
     return limits.drop(columns="reason").join([closed[list(CLOSED)].rename(columns=CLOSED), limits["reason"]])

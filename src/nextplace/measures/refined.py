@@ -86,7 +86,7 @@ def refined_limits(seqs: pd.DataFrame, held_out: bool = True) -> pd.DataFrame:
     columns |= {"s_routine": s_routine, "pi_routine": _limit(s_routine, n_revisited, routine.lengths)}
     for name, bits in zip(CLOCKS, clock_bits, strict=True):
         columns |= {f"s_{name}": bits, f"pi_{name}": _limit(bits, n_places, n)}
-    return pd.DataFrame(columns, people.users)
+    return people.table(columns)
 
 
 class _Chunk:

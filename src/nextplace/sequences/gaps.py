@@ -8,8 +8,7 @@ from nextplace.core.clock import DAY_S, active_days
 from nextplace.core.columns import SEQUENCES, instants, require_columns, ticks, time_keys
 from nextplace.core.configuration import NEXT_PLACE, Configuration
 from nextplace.core.errors import InputError
-from nextplace.core.labels import label_runs, number_labels
-from nextplace.core.population import CHUNK_ROWS
+from nextplace.core.labels import number_labels
 from nextplace.core.timelines import Timelines, raw, timelines
 
 SECOND = pd.Timedelta(1, "s")
@@ -65,17 +64,17 @@ def _known_bins(seqs: pd.DataFrame) -> tuple[Timelines, NDArray[np.int64]]:
     return known, _late(known, times, width_s)[0]
 
 
-def lacks_rows(seqs: pd.DataFrame) -> bool:
+def lacks_rows(seqs: pd.DataFrame, step: float | None = None) -> bool:
     """Whether timed rows skip some bins, as records do. A day may be absent for everyone, as in `bin_sequences`.
 
-    Rows that state no kind and never repeat a place are next places, and have no bins to skip.
+    Rows that state no kind and never repeat a place are next places, and have no bins to skip. The `step` of the
+    frame's `Population` spares most frames a sort.
     """
     stated = Configuration.of(seqs)
-    if "time" not in seqs.columns or stated.kind == NEXT_PLACE:
+    if "time" not in seqs.columns or stated.kind == NEXT_PLACE or (step and not stated.width_s):
         return False
     times = instants(seqs, "time") if stated.width_s or seqs["time"].dtype.kind not in "iufm" else None
-    step = _only_step(seqs["user"], seqs["time"].to_numpy() if times is None else raw(times))
-    if step and (times is None or stated.width_s in (None, step / ticks(SECOND, times))):
+    if step and times is not None and stated.width_s == step / ticks(SECOND, times):
         return False
     people, width_s = timelines(seqs["user"], times), stated.width_s
     if width_s is None:
@@ -93,22 +92,6 @@ def lacks_rows(seqs: pd.DataFrame) -> bool:
         return not skips_days.all()
     days = raw(active_days(seqs[["user", "time"]]).as_unit("s")) // DAY_S
     return bool((days.searchsorted(after_s // DAY_S) - days.searchsorted(before_s // DAY_S) > 1).any())
-
-
-def _only_step(user: pd.Series, time: NDArray) -> float | None:
-    """The step from each of a person's rows to their next, if it is always the same. It spares most frames a sort."""
-    people = label_runs(user)
-    if time.dtype.kind not in "if" or len(time) < 2 or people.codes.min() < 0:
-        return None
-    offsets = people.offsets()
-    if (people.codes[1:] < people.codes[:-1]).any():
-        time = time[people.rows(offsets)]
-    step = time[1] - time[0]
-    for first in range(0, len(time), CHUNK_ROWS):
-        uneven = np.flatnonzero(np.diff(time[first : first + CHUNK_ROWS + 1]) != step) + first + 1
-        if (offsets[offsets.searchsorted(uneven)] != uneven).any():
-            return None
-    return step
 
 
 def _has_same_person_before(people: Timelines) -> NDArray[np.bool_]:

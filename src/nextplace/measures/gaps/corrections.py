@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
 from nextplace.core.parallel import map_blocks
@@ -33,6 +32,7 @@ TOO_SPARSE = f"more than {MAX_Q:.0%} of the bins are gaps"
 TOO_FEW_PAIRS = f"fewer than {MIN_PAIRS} pairs of neighbouring bins are known"
 TOO_LARGE = f"over the limit of {MAX_BINS:,} bins for filling gaps"
 NO_TREND = "too few bins are known to hide more of them"
+WITHOUT_GAPS = pd.array(["", NOTHING_KNOWN, TOO_LONG], "str")
 
 
 class Estimates(NamedTuple):
@@ -41,13 +41,13 @@ class Estimates(NamedTuple):
     bits: Floats
     low: Floats
     high: Floats
-    reason: NDArray[np.object_] | ExtensionArray
+    reason: ExtensionArray
 
 
 def complete_entropy(population: Population) -> Estimates:
     """The entropies of a population that holds no gaps."""
     bits, lengths = lz_entropies(population), population.lengths
-    reason = pd.array(["", NOTHING_KNOWN, TOO_LONG], "str").take((lengths == 0) + 2 * (lengths > MAX_SYMBOLS))
+    reason = WITHOUT_GAPS.take((lengths == 0) + 2 * (lengths > MAX_SYMBOLS))
     return Estimates(bits, bits.copy(), bits.copy(), reason)
 
 
@@ -79,7 +79,7 @@ def _each_person(population: Population, estimate: Callable[[Symbols], Bounded |
             (reasons if isinstance(result, str) else bits.T)[person] = result
 
     map_blocks(work, population.offsets, min_rows=2000, description="Correcting for gaps")
-    return Estimates(bits[0], bits[1], bits[2], reasons)
+    return Estimates(bits[0], bits[1], bits[2], pd.array(reasons, "str"))
 
 
 def _one_person(symbols: Symbols, estimate: Callable[[Symbols], Bounded | str]) -> Bounded | str:

@@ -67,11 +67,13 @@ def matched_symbols(
     int64_t[:, ::1] out,
 ):
     """Fill the `wanted` columns of `out` for each person who has both training and test symbols."""
-    cdef Py_ssize_t most_train = np.max(n_train, initial=0), most_places = np.max(n_places, initial=0)
-    cdef Py_ssize_t most_test = np.max(np.diff(offsets) - n_train, initial=0), person, n, m
+    cdef Py_ssize_t most_train = 0, most_test = 0, most_places = 0, person, n, m
+    for person in range(out.shape[0]):
+        most_train, most_places = max(most_train, n_train[person]), max(most_places, n_places[person])
+        most_test = max(most_test, offsets[person + 1] - offsets[person] - n_train[person])
     cdef bint aligns = wanted[GA] or wanted[IGA]
     cdef Aligner aligner = Aligner(most_train, most_test, most_places, max_words) if aligns else None
-    cdef Automaton automaton = Automaton(most_test)
+    cdef Automaton automaton = Automaton(most_test) if wanted[DR] else None
     cdef unsigned char[::1] in_test = np.zeros(most_places, np.uint8), carries = np.empty(most_train, np.uint8)
     cdef uint64_t[::1] masks = np.zeros(most_places * STRIP_WORDS, np.uint64)
     cdef int32_t[::1] shorter = np.empty(most_train, np.int32)

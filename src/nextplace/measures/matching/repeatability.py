@@ -59,7 +59,8 @@ def repeatability(train: Iterable[Hashable], test: Iterable[Hashable]) -> Repeat
     if len(symbols) > MAX_SYMBOLS:
         raise InputError(f"There are {len(symbols):,} symbols, over the limit of {MAX_SYMBOLS:,}: use wider bins.")
     offsets, n_places = np.array([0, len(symbols)]), np.array([symbols.max(initial=0) + 1], np.int32)
-    return Repeatability(*repeatabilities(symbols, offsets, np.array([n_train]), n_places)[0].tolist())
+    scores = repeatabilities(symbols, offsets, np.array([n_train]), n_places)
+    return Repeatability(*(score.item() for score in scores.values()))
 
 
 def encode_pair(train: Iterable[Hashable], test: Iterable[Hashable]) -> tuple[NDArray[np.int32], int]:
@@ -77,10 +78,11 @@ def repeatabilities(
     n_train: NDArray[np.int64],
     n_places: NDArray[np.int32],
     metrics: Collection[str] = Repeatability._fields,
-) -> NDArray[np.float64]:
-    """A row of the five metrics for each person, whose first `n_train` symbols train. Only `metrics` are computed."""
-    matched, transitions = matched_symbols(symbols, offsets, n_train, n_places, metrics), np.diff(offsets) - n_train - 1
-    return np.maximum(matched - 1, 0) / np.where(transitions > 0, transitions, np.nan)[:, None]
+) -> dict[str, NDArray[np.float64]]:
+    """Each of the five that is among `metrics`, for each person, whose first `n_train` symbols train."""
+    matched, n_test = matched_symbols(symbols, offsets, n_train, n_places, metrics), np.diff(offsets) - n_train
+    transitions, names = np.where(n_test > 1, n_test - 1, np.nan), enumerate(Repeatability._fields)
+    return {name: np.maximum(matched[:, i] - 1, 0) / transitions for i, name in names if name in metrics}
 
 
 def matched_symbols(

@@ -1,6 +1,7 @@
 """Each person's pattern-matching metrics, and the simpler measures that they are compared with."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from nextplace.sequences.split import MIN_LENGTH, TOO_SHORT, train_length
 METRICS = (*Repeatability._fields, "merged", "stationarity", "nstationarity", "regularity")
 QUADRATIC = {"sr", "esr", "ga", "iga", "merged"}
 TOO_LONG = f"over the limit of {MAX_SYMBOLS:,} symbols for pattern matching"
+REASONS = pd.array(["", TOO_SHORT, TOO_LONG], "str")
 
 
 def similarity(seqs: pd.DataFrame, metrics: str | Iterable[str] | None = None) -> pd.DataFrame:
@@ -67,14 +69,13 @@ def similarity(seqs: pd.DataFrame, metrics: str | Iterable[str] | None = None) -
     if "stationarity" in names or "nstationarity" in names:
         stays = self_transitions(people.symbols, people.offsets)
         columns |= {"stationarity": stays / n, "nstationarity": stays / (n - 1)}
-    table = pd.DataFrame({name: columns[name] for name in names}, people.users)
+    table: dict[str, Any] = {name: columns[name] for name in names}
     if metrics is None or too_long.any():
-        table["reason"] = pd.array(["", TOO_SHORT, TOO_LONG], "str").take(np.isnan(n) + 2 * too_long)
-    return table
+        table["reason"] = REASONS.take(np.isnan(n) + 2 * too_long)
+    return people.table(table)
 
 
 def _matching(people: Population, names: Iterable[str]) -> dict[str, np.ndarray]:
     if not (wanted := set(names).intersection(Repeatability._fields)):
         return {}
-    scores = repeatabilities(people.symbols, people.offsets, train_length(people.lengths), people.n_places, wanted)
-    return dict(zip(Repeatability._fields, scores.T, strict=True))
+    return repeatabilities(people.symbols, people.offsets, train_length(people.lengths), people.n_places, wanted)
