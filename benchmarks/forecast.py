@@ -62,10 +62,11 @@ def our_forecasts(counts: pd.DataFrame, calendar: city.Calendar) -> tuple[pd.Dat
     return pd.concat(weeks, ignore_index=True), float(np.mean(seconds))
 
 
-def errors(table: pd.DataFrame, model: str) -> str:
-    spans = (table[table["day"] == 0], table)
-    day, week = ((span[model] - span["count"]).abs().sum() / span["count"].sum() for span in spans)
-    return f"{day:.3f} on the first day and {week:.3f} over the week"
+def errors(table: pd.DataFrame, model: str) -> list[float]:
+    """On the first day, and over the week."""
+    return [
+        (span[model] - span["count"]).abs().sum() / span["count"].sum() for span in (table.query("day == 0"), table)
+    ]
 
 
 def rows() -> Iterator[Row]:
@@ -82,6 +83,8 @@ def rows() -> Iterator[Row]:
             table = table.dropna()
 
             band = "bias {bias:+.1%}; the 80% band covers {coverage:.1%}".format(**band_scores(table, 0.8))
-            yield Row(name, ours_s, note=f"our error is {errors(table, 'forecast')}; {band}")
             for peer, peer_s in peers_s.items():
-                yield Row(name, ours_s, peer, peer_s, f"the peer's error is {errors(table, peer)}")
+                (day, week), (peer_day, peer_week) = errors(table, "forecast"), errors(table, peer)
+                note = f"first day {day:.3f} against {peer_day:.3f}, week {week:.3f} against {peer_week:.3f}"
+                yield Row(name, ours_s, peer, peer_s, note)
+            yield Row(f"{name}, our forecast alone", ours_s, note=band)
