@@ -154,9 +154,14 @@ class CityData:
 
 
 def _state_read(study: Study, name: str, attrs: dict) -> None:
-    """Say how a file was read, on the page and the terminal. Only the terminal names the skipped ones."""
+    """Say how a file was read, on the page and the terminal. Only the terminal names the skipped ones.
+
+    Nobody need check the columns of the built-in files, so of those it says only what was dropped.
+    """
     skipped = [f"Skipped {len(files):,} of its files or sheets: {why}." for why, files in attrs["skipped"].items()]
     heading = f"Read {attrs['rows_read']:,} {'row' if attrs['rows_read'] == 1 else 'rows'} of “{name}”."
-    study.say(" ".join([heading, *account_lines(attrs | {"skipped": {}}), *skipped]))
     if study.settings.counts:
+        study.say(" ".join([heading, *account_lines(attrs | {"skipped": {}}), *skipped]))
         print(f"  {heading}", *account_lines(attrs), sep="\n    ", file=sys.stderr, flush=True)
+    elif dropped := [line for line in account_lines(attrs) if line.startswith("Dropped")]:
+        study.say(" ".join([heading, *dropped]))

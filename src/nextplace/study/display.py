@@ -11,11 +11,11 @@ from nextplace.study.table_text import ShownColumn
 # MathJax would otherwise read a site named "$x$" as a formula.
 NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 SIMULATED, PARTLY_SIMULATED = "Simulated", "Partly simulated"
+ANSWER, BANNER = '<aside class="answer">', '<p class="banner">'  # The book moves these under the title.
 SIMULATED_PEOPLE = (
-    f'<p class="banner"><span class="simulated">{SIMULATED}</span> This study’s own people are simulated. '
+    f'{BANNER}<span class="simulated">{SIMULATED}</span> This study’s own people are simulated. '
     "Results that bear the name of a public data set are real.</p>"
 )
-ANSWER = '<aside class="answer">'
 FORMATS = {"csv": "CSV", "tex": "LaTeX", "pdf": "PDF"}
 SENTENCE_CHARACTERS = 45  # On a phone, each row of a table with longer texts than this becomes a card.
 PHONE = "(max-width: 600px)"

@@ -81,7 +81,8 @@ def publishable(executed: Any, notebook_url: str) -> Any:
         cells.append(cell)
     _drop_repeated_figures(cells)
     link = f'<p class="take-away">{display.link(notebook_url, "Download this chapter as a notebook")}</p>'
-    return _notebook(_under_title(cells, [*_take_answers(cells), _html(link)]), METADATA)
+    opening = [*_take(cells, display.ANSWER), *_take(cells, display.BANNER)[:1], _html(link)]
+    return _notebook(_under_title(cells, opening), METADATA)
 
 
 def tags(cell: Any) -> list[str]:
@@ -99,14 +100,14 @@ def _drop_repeated_figures(cells: list[Any]) -> None:
                 earlier[0].outputs.remove(earlier[1])
 
 
-def _take_answers(cells: list[Any]) -> list[Any]:
-    answers = []
+def _take(cells: list[Any], opening_tag: str) -> list[Any]:
+    taken = []
     for cell in cells:
         for output in list(cell.get("outputs", [])):
-            if output.get("data", {}).get("text/html", "").startswith(display.ANSWER):
+            if output.get("data", {}).get("text/html", "").startswith(opening_tag):
                 cell.outputs.remove(output)
-                answers.append(output)
-    return answers
+                taken.append(output)
+    return taken
 
 
 def _under_title(cells: list[Any], outputs: list[Any]) -> list[Any]:

@@ -23,7 +23,11 @@ PHONE_PIXELS = 780
 @contextmanager
 def laid_out(figure: "Figure") -> Iterator[None]:
     """Place everything and label the ticks once, for all the files that the block makes."""
-    engine = figure.get_layout_engine()
+    from matplotlib import rcParams
+
+    engine, dpi = figure.get_layout_engine(), figure.dpi
+    if rcParams["savefig.dpi"] != "figure":
+        figure.set_dpi(rcParams["savefig.dpi"])  # A text's width depends on it a little.
     with warnings.catch_warnings():
         # A site's name in a script that the font lacks is drawn as boxes; the tables give it in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -33,6 +37,7 @@ def laid_out(figure: "Figure") -> Iterator[None]:
             yield
         finally:
             figure.set_layout_engine(engine)
+            figure.set_dpi(dpi)
 
 
 def png(figure: "Figure", **options: Any) -> bytes:
@@ -57,7 +62,7 @@ def phone_png(figure: "Figure") -> bytes | None:
         if _n_collisions(narrow) <= n_collisions:
             narrow.set_layout_engine(None)
             # A title that has wrapped may reach past the edge.
-            return png(narrow, dpi=PHONE_PIXELS / width_in, bbox_inches=narrow.get_tightbbox().padded(0.03))
+            return png(narrow, dpi=narrow.dpi, bbox_inches=narrow.get_tightbbox().padded(0.03))
     return None
 
 
@@ -80,6 +85,7 @@ def size_px(picture: bytes) -> tuple[int, int]:
 
 
 def _stacked(figure: "Figure", width_in: float) -> "Figure":
+    figure.set_dpi(PHONE_PIXELS / width_in)
     panels = [(ax, spec) for ax in figure.axes if (spec := ax.get_subplotspec())]
     specs = list(dict.fromkeys(spec for _, spec in panels))  # Twin axes share theirs.
     height_in = figure.get_figheight()
