@@ -116,13 +116,18 @@ cdef class GibbsSampler:
 
     cdef void draw_leaving(self, Rates rates) noexcept nogil:
         """Redraw one of the three rates of leaving, given the others and the completed sequence."""
-        cdef Py_ssize_t t, row, column
+        cdef const int32_t* rows = <const int32_t*>&self.band[0] if rates is self.by_age else &self.phase[0]
+        cdef bint is_spell = rates is self.by_spell
+        cdef Py_ssize_t first, t, row, column, stride = SPELL if is_spell else 1
         cdef float odds
-        for t in range(self.n_bins - 1):
-            row = self.band[t] if rates is self.by_age else self.phase[t] if rates is self.by_phase else t // SPELL
-            column, odds = 0 if rates is self.by_spell else self.state[t], self.odds(t, self.band[t], self.state[t])
-            rates.seen[row, column] += self.moved[t]
-            rates.exposure[row, column] += odds / ((1 + odds) * rates.value[row, column])
+        for first in range(stride):  # The spells take turns, so that no step waits for the sum of the last.
+            t = first
+            while t < self.n_bins - 1:
+                row, column = <size_t>t // SPELL if is_spell else rows[t], 0 if is_spell else self.state[t]
+                odds = self.odds(t, self.band[t], self.state[t])
+                rates.seen[row, column] += self.moved[t]
+                rates.exposure[row, column] += odds / ((1 + odds) * rates.value[row, column])
+                t += stride
         rates.draw(&self.random)
 
     cdef void draw_targets(self, Rates rates) noexcept nogil:

@@ -38,13 +38,28 @@ def evidence(const int64_t[::1] keys, const int64_t[::1] periods, const int32_t[
     return gains.base
 
 
+def daily_events(const int32_t[::1] symbols, int32_t home):
+    """Whether each bin is hidden (0), away (1) or at home (2), in a context, since silences and visits last: plus 3 if
+    the last known bin was at home, and 6 if that is the bin just before."""
+    cdef int64_t[::1] events = np.empty(symbols.shape[0], np.int64)
+    cdef Py_ssize_t t
+    cdef bint known = False, was_home = False
+    for t in range(symbols.shape[0]):
+        events[t] = 6 * known + 3 * was_home + (symbols[t] >= 0) + (symbols[t] == home)
+        known = symbols[t] >= 0
+        was_home = (symbols[t] == home) | (was_home & (not known))
+    return events.base
+
+
 def likeliest_hours(
     const int64_t[::1] events, const int64_t[::1] clock, const float[:, ::1] scores, float slip_cost, int64_t[::1] hours
 ):
-    """Write the `hours` with the best total of `scores[event, hour]`, and return it. This is Viterbi's algorithm.
+    """Write the `hours` with the best total of `scores[event, hour]`. This is Viterbi's algorithm.
 
     The hours are those of the `clock` plus a shift, and each change of the shift has a cost. `scores` spans two days.
+    Returns that total, and the count of each event in each hour.
     """
+    cdef double[:, ::1] counts = np.zeros((scores.shape[0], DAY))
     cdef Py_ssize_t n = events.shape[0], n_blocks = (n + BLOCK - 1) // BLOCK, block, t, shift, best = 0
     cdef float[:, ::1] totals = np.zeros((n_blocks + 1, DAY), np.float32)
     cdef int32_t[::1] leaders = np.zeros(n_blocks + 1, np.int32)
@@ -70,6 +85,7 @@ def likeliest_hours(
         for block in range(n_blocks - 1, -1, -1):
             for t in range(block * BLOCK, min(block * BLOCK + BLOCK, n)):
                 hours[t] = <size_t>(clock[t] + shift) % DAY
+                counts[events[t], hours[t]] += 1
             if totals[block, shift] < totals[block, leaders[block]] - slip_cost:
                 shift = leaders[block]
-    return totals[n_blocks, best]
+    return totals[n_blocks, best], counts.base

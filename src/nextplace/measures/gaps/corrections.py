@@ -113,7 +113,7 @@ def _imputed(symbols: Symbols, bin_hours: float) -> Bounded | str:
         return TOO_LARGE
     drawn, known = _entropies(completions(symbols, bin_hours)), symbols != GAP
     # Only the pairs of known neighbours show directly how often the person moves.
-    q, n_pairs = 1 - known.mean(), np.count_nonzero(known[1:] & known[:-1])
+    q, n_pairs = 1 - np.count_nonzero(known) / len(known), np.count_nonzero(known[1:] & known[:-1])
     variance = SPREAD_FACTOR**2 * np.log(drawn).var(ddof=1) + q**2 * (MODEL_ERROR**2 + 1 / (n_pairs + 1))
     margin = np.exp(Z_90 * np.sqrt(variance))
     # Someone seen at one place most likely never left it.

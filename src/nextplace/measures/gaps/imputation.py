@@ -19,6 +19,7 @@ MIN_VISITS, MIN_BINS = 3, 8  # A place that was seen on fewer visits, and in few
 RESTLESS_SHARE = 0.3  # Of the steps that are moves.
 TIMETABLE_SLACK = 1.25  # How many more moves than the known bins a filling by phase may have.
 STAY_EXPONENT = 0.8  # Of the share of visits that outlast an age: Song, Koren, Wang and Barabási (2010).
+POWER_LAW_ODDS = (1 + 1 / FIRST_AGES[:, None]) ** STAY_EXPONENT - 1
 MEAN_OVER_MEDIAN = 2  # The factors of a rate have mean 1, but their product is typically less.
 
 
@@ -107,7 +108,7 @@ def _rare_visits(visits: Symbols, is_rare: NDArray[np.bool_]) -> Symbols:
 
 def _odds_by_age(n_states: int, from_home: NDArray[np.bool_], moved: NDArray[np.bool_], spans: Whole) -> Floats:
     """The prior odds of leaving: at home the rate that was seen, and elsewhere those of a power law of stays."""
-    odds = np.tile((1 + 1 / FIRST_AGES[:, None]) ** STAY_EXPONENT - 1, n_states)
+    odds = POWER_LAW_ODDS.repeat(n_states, axis=1)
     odds[:, 0] = (np.count_nonzero(moved & from_home) + 0.5) / (spans @ from_home + 1)
     return MEAN_OVER_MEDIAN * odds
 
@@ -115,7 +116,7 @@ def _odds_by_age(n_states: int, from_home: NDArray[np.bool_], moved: NDArray[np.
 def _prior_rates(odds: Floats, visited: Symbols, n_phases: int, n_bins: int, freedom: Freedom) -> list[Rates]:
     """The sampler's five tables. A state draws moves as it drew the visits that were seen."""
     n_states = odds.shape[1]
-    targets = np.tile(np.bincount(visited, minlength=n_states)[:, None] + 0.1, n_states)
+    targets = (np.bincount(visited, minlength=n_states)[:, None] + 0.1).repeat(n_states, axis=1)
     np.fill_diagonal(targets[:-1], 0)  # Only the rare places' state can follow itself.
     even = np.ones((n_phases, n_states))
     return [

@@ -37,18 +37,15 @@ def daily_hours(symbols: Symbols, home: int, bin_hours: float) -> Whole | None:
     It is read from when they are at home and when they are silent. It may slip, as it does when the clocks change, when
     they travel or keep new hours, and where rows were taken out. Hours and habits are fitted in turn.
     """
-    known, at_home = symbols != GAP, symbols == home
-    was_home = at_home[np.maximum.accumulate(np.arange(len(symbols)) * known)]
-    events = known.astype(np.int64) + at_home
-    events[1:] += 6 * known[:-1] + 3 * was_home[:-1]  # Silences and visits last, so each bin has the last as context.
+    events = _rhythm.daily_events(symbols, home)
     usual = np.bincount(events, minlength=12).reshape(4, 3, 1) + 0.5
     usual /= usual.sum(axis=1, keepdims=True)
     clock, hours = (np.arange(len(symbols)) * bin_hours).astype(np.int64) % 24, np.empty(len(symbols), np.int64)
     counts = usual * FIRST_GUESS
     for _ in range(ROUNDS):
         scores = np.log(counts / counts.sum(axis=1, keepdims=True) / usual, dtype=np.float32).reshape(12, 24)
-        gain = _rhythm.likeliest_hours(events, clock, np.concatenate([scores, scores], axis=1), SLIP_COST, hours)
-        counts = np.bincount(events * 24 + hours, minlength=12 * 24).reshape(4, 3, 24) @ SMOOTHING + PRIOR_BINS * usual
+        gain, seen = _rhythm.likeliest_hours(events, clock, np.concatenate([scores, scores], axis=1), SLIP_COST, hours)
+        counts = seen.reshape(4, 3, 24) @ SMOOTHING + PRIOR_BINS * usual
     return hours if gain > MIN_DAILY_GAIN else None
 
 
