@@ -146,12 +146,17 @@ def many_files(folder: Path) -> Row:
     return Row(work, seconds, note=f"peak memory {peak_gb:.2f} GB")
 
 
-def larger_than_memory(folder: Path) -> Row:
+def write_shuffled(folder: Path) -> None:
     """The hard case: every person is in every file, and each file is shuffled."""
     n_people, n_each = LARGE_FIXES // FIXES_A_PERSON, FIXES_A_PERSON // LARGE_FILES
     for number in range(LARGE_FILES):
         frame = fixes(n_people, n_each, first_step=number * n_each).sample(frac=1, random_state=number)
         frame.to_parquet(folder / f"{number:02}.parquet", index=False)
+
+
+def larger_than_memory(folder: Path) -> Row:
+    write_shuffled(folder)
+    n_people = LARGE_FIXES // FIXES_A_PERSON
     seconds, peak_gb = process_cost(measure_command(folder, ZONE))
     work = f"`nextplace measure`, {LARGE_FIXES:,} shuffled fixes of {n_people:,} simulated people"
     return Row(work, seconds, note=f"peak memory {peak_gb:.2f} GB")

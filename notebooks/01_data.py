@@ -97,18 +97,19 @@ for reason, n_rows in read.attrs["dropped"].items():
 #
 # The paper's data is not public, so by default this book follows simulated people. Each has a home, perhaps a
 # workplace, weekly habits and a taste for new places, and carries a phone that misplaces them and falls silent. To put
-# real people in their place, see [Use your own data](../book/own-data.md).
+# real people in their place, see [Use your own data](../book/own-data.md). The rows may be too many for memory, so
+# the chapters take them a {class}`group <nextplace.Groups>` of people at a time.
 
 # %%
 study = nxp.open_study()
 settings = study.settings
 if study.simulated:
     n_people, days = settings.simulated_people, settings.simulated_days
-    traces, true_stays, _ = nxp.simulate_people(n_people, days, settings.seed)
+    simulated, true_stays, _ = nxp.simulate_people(n_people, days, settings.seed)
+    study.save("traces", simulated)
 else:
-    options = {"date_order", "encoding", "max_accuracy_m", "max_speed_m_s"}
-    reading = settings.model_dump(include=options)
-    traces = nxp.read_traces(settings.traces, settings.tz, settings.columns, **reading)
+    account = study.read_traces()
+traces = study.groups("traces")
 
 # %% tags=["hide-input"]
 import sys
@@ -117,23 +118,17 @@ from nextplace import plot, statistics
 
 if study.simulated:
     study.save("true_stays", true_stays)
-account, traces.attrs = traces.attrs, {}
-kind = nxp.kind_of(traces)
-study.save("traces", traces)
-
-KINDS = {
-    "fixes": "position fixes, so stays and places will be detected from their coordinates",
-    "visits": "ready-made visits, so they are used as stays and none are detected",
-    "records": "records that already name a place, so stay detection is skipped",
-    "symbols": "symbols with no time, so they are used in the order given",
-}
-n_people, dropped = traces["user"].nunique(), account.get("dropped", {})
-rows = {"read": account.get("rows_read", len(traces)), **{f"dropped {why}": n for why, n in dropped.items()}}
-study.summary("input", pd.DataFrame({"kind": [kind], "people": n_people, "rows": len(traces)}))
-study.summary("rows", pd.DataFrame({"rows": rows | {"used": len(traces)}}))
+    account = {}
+first_person = traces.first(1)
+kind = nxp.kind_of(first_person)
+n_people, n_used = map(sum, zip(*((own["user"].nunique(), len(own)) for own in traces), strict=True))
+dropped = account.get("dropped", {})
+rows = {"read": account.get("rows_read", n_used), **{f"dropped {why}": n for why, n in dropped.items()}}
+study.summary("input", pd.DataFrame({"kind": [kind], "people": n_people, "rows": n_used}))
+study.summary("rows", pd.DataFrame({"rows": rows | {"used": n_used}}))
 
 who = ("simulated " if study.simulated else "") + ("person" if n_people == 1 else "people")
-study.say(f"This study has {len(traces):,} rows from {n_people:,} {who}. They are {KINDS[kind]}.", terminal=True)
+study.say(f"This study has {n_used:,} rows from {n_people:,} {who}. They are {nxp.describe_kind(kind)}.", terminal=True)
 for line in nxp.account_lines(account):
     print(f"  {line}", file=sys.stderr)  # A file's name may be a person's, so the names stay off the page.
 for reason, n_rows in dropped.items():
@@ -143,21 +138,21 @@ for reason, names in account.get("skipped", {}).items():
 if not study.simulated and not dropped:
     study.say("No row was dropped.")
 if kind != "symbols":
-    zone = traces["start" if kind == "visits" else "time"].dt.tz
+    zone = first_person["start" if kind == "visits" else "time"].dt.tz
     hint = "" if study.simulated or settings.tz else ", since no time zone was given"
     study.say(f"Every clock and calendar in these chapters is in the time zone {zone}{hint}.", terminal=bool(hint))
 
 # %% [markdown]
 # ## Who is kept
 #
-# The same two calls as above, with the study's settings:
+# The same two calls as above, with the study's settings. `map` makes a call for each group in turn.
 
 # %%
 repair = settings.preprocessing == "robust"
 stays = traces
 if kind in ("fixes", "visits"):
     rule = settings.radius_m, settings.min_duration, settings.max_gap
-    stays = nxp.stay_points(traces, *rule, repair)
+    stays = traces.map(nxp.stay_points, *rule, repair)
 
 min_days, max_q = settings.min_days, settings.max_q
 min_visits = settings.min_visits if repair else None

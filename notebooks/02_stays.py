@@ -166,28 +166,30 @@ with study.optional():
 # %% tags=["hide-input"]
 stays, repair = None, settings.preprocessing == "robust"
 if study.kind in ("fixes", "visits"):
-    traces, people = study.load("traces"), study.load("people")
-    traces = traces[traces["user"].isin(people.index[people["kept"]])]
-    stays = nxp.stay_points(traces, settings.radius_m, settings.min_duration, settings.max_gap, repair)
-    if stays.empty:
+    people = study.load("people")
+    traces = study.groups("traces").only(people.index[people["kept"]])
+    stays = traces.map(nxp.stay_points, settings.radius_m, settings.min_duration, settings.max_gap, repair)
+    names_places = "place" in traces.first(1).columns
+    if not names_places:
+        middle_eps_m = sorted(settings.eps_m)[len(settings.eps_m) // 2]
+        stays = stays.map(nxp.find_places, settings.size_m) if repair else stays.map(nxp.stay_regions, middle_eps_m)
+    study.save("stays", stays)
+    stays = study.groups("stays")
+    if stays.first(1).empty:
         advice = "raise radius_m or max_gap, or lower min_duration"
         raise nxp.InputError(f"Nobody who passes the filter has a stay; {advice}.")
-    if "place" not in stays.columns:
-        middle_eps_m = sorted(settings.eps_m)[len(settings.eps_m) // 2]
-        stays = nxp.find_places(stays, settings.size_m) if repair else nxp.stay_regions(stays, middle_eps_m)
-    study.save("stays", stays)
 
 if stays is None:
     study.say(f"The data are {study.kind} that already name a place, so no stay or place is detected.", terminal=True)
 else:
-    counts = stays.groupby("user", observed=True).size()
-    hours = (stays["end"] - stays["start"]) / pd.Timedelta("1h")
+    counts = pd.concat(own.groupby("user", observed=True).size() for own in stays)
+    hours = pd.concat([(own["end"] - own["start"]) / pd.Timedelta("1h") for own in stays], ignore_index=True)
     timed = hours[hours > pd.Timedelta(settings.min_duration) / pd.Timedelta("1h")] if study.kind == "fixes" else hours
     n_without = people["kept"].sum() - len(counts)
-    row = {"stays": len(stays), "people": len(counts), "people_without": n_without}
+    row = {"stays": len(hours), "people": len(counts), "people_without": n_without}
     study.summary("stays", pd.DataFrame([row | {"median_stays": counts.median(), "median_hours": timed.median()}]))
     study.say(
-        f"The {len(counts):,} people have {len(stays):,} stays, and the median person {counts.median():,.0f}."
+        f"The {len(counts):,} people have {len(hours):,} stays, and the median person {counts.median():,.0f}."
         + f" The median stay of a known length lasts {60 * timed.median():,.0f} minutes." * bool(timed.sum())
         + f" People with no stay at all: {n_without:,}." * bool(n_without)
     )
@@ -202,8 +204,9 @@ else:
 if settings.show_individuals and not study.simulated and study.kind == "fixes":
     user = counts.sort_values(kind="stable").index[3 * len(counts) // 4]  # Active, without being an extreme.
     figure, (left, right) = plot.panels(1, 2, height_in=3.6)
-    plot.person_map(stays, user, traces, ax=left)
-    plot.person_timeline(stays, user, traces, ax=right)
+    own_stays, own_fixes = (table.only([user]).first(1) for table in (stays, traces))
+    plot.person_map(own_stays, user, own_fixes, ax=left)
+    plot.person_timeline(own_stays, user, own_fixes, ax=right)
     study.figure(figure, f"One of this study's people. {KEY}", ALT, name="own-map-and-timeline")
 
 # %% [markdown]
@@ -222,7 +225,7 @@ for rule, grouped in rules.items():
 
 # %% tags=["hide-input"]
 with study.optional():
-    study.require(stays is not None and "place" not in traces.columns, "These data's own places are kept.")
+    study.require(stays is not None and not names_places, "These data's own places are kept.")
     places = experiments.compare_places(study.sample(stays), settings.eps_m, settings.size_m)
     measures = ["places", "top_share", "reach_m", "moves", "moves_limit", "hours_limit"]
     medians = statistics.interval_table(places, "rule", measures, np.median, **bootstrap)

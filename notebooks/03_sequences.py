@@ -109,21 +109,28 @@ from nextplace import plot, statistics
 study = nxp.open_study()
 settings = study.settings
 people = study.load("people")
-whereabouts = study.load("stays" if study.kind in ("fixes", "visits") else "traces")
-whereabouts = whereabouts[whereabouts["user"].isin(people.index[people["kept"]])]
+whereabouts = study.groups("stays" if study.kind in ("fixes", "visits") else "traces")
+whereabouts = whereabouts.only(people.index[people["kept"]])
 
 # %%
-sequences = nxp.configurations(
-    whereabouts,
+binned_users = people.index[people["kept_for_bins"]]
+days = None
+if study.kind != "symbols":  # Every group of people must have the same calendar.
+    days = nxp.active_days(whereabouts.only(binned_users))
+
+made = whereabouts.map(
+    nxp.configurations,
     eps_m=settings.eps_m,
     bin_widths=settings.bin_widths,
-    binned_users=people.index[people["kept_for_bins"]],
+    binned_users=binned_users,
     repair=settings.preprocessing == "robust",
+    days=days,
 )
+study.save_sequences(made)
+sequences = study.sequence_groups()
 size = nxp.sequence_sizes(sequences)
 
 # %% tags=["hide-input"]
-study.save_sequences(sequences)
 families = {family: nxp.generate(family, settings.synthetic_sequences, seed=settings.seed) for family in FAMILIES}
 study.save_sequences({family: drawn.sequences for family, drawn in families.items()}, "synthetic")
 truth = pd.concat({family: drawn.truth for family, drawn in families.items()}, names=["configuration"])
@@ -153,19 +160,22 @@ known_hours = hours["place"].dropna()
 is_repeat = known_hours == known_hours.shift()
 print(f"{is_repeat.sum()} of {len(known_hours)} known hours repeat the one before.")
 
+
 # %% tags=["hide-input"]
-measured = {}
-for name, seqs in sequences.items():
-    known = seqs.dropna(subset="place")
-    repeats = known["place"] == known.groupby("user", observed=True)["place"].shift()
-    measured[name] = repeats.groupby(known["user"], observed=True).agg(length="size", repeats="mean")
+def repeats(seqs):
+    known = seqs[["user", "place"]].dropna()
+    is_repeat = known["place"] == known.groupby("user", observed=True)["place"].shift()
+    return is_repeat.groupby(known["user"], observed=True).agg(length="size", repeats="mean")
+
+
+measured = {name: seqs.map(repeats).whole() for name, seqs in sequences.items()}
 measured = pd.concat(measured, names=["configuration"]).query("length >= 30")
 study.per_person("lengths", measured[["length"]])
 
 bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 binned = {name: seqs for name, seqs in sequences.items() if nxp.Configuration.of(seqs).width_s}
 if binned:
-    moves = pd.DataFrame({name: nxp.moves_across_gaps(seqs).sum() for name, seqs in binned.items()}).T
+    moves = pd.DataFrame({name: seqs.map(nxp.moves_across_gaps).whole().sum() for name, seqs in binned.items()}).T
     moves = moves.assign(share=moves["across_gaps"] / moves["moves"], people=size["sequences"])
     study.summary("moves_across_gaps", moves.rename_axis("configuration"))
 if len(measured):

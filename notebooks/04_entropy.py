@@ -155,7 +155,7 @@ for held_out in (False, True):
 # neither, since one check-in would be “100% predictable”.
 
 # %%
-sources = {"mobility": study.sequences(), "synthetic": study.sequences("synthetic")}
+sources = {name: study.sequence_groups(name) for name in ("mobility", "synthetic")}
 limits = experiments.measure_all(nxp.predictability, **sources)
 refined = experiments.measure_all(nxp.refined_limits, **sources)
 

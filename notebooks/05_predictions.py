@@ -151,7 +151,8 @@ print(nxp.accuracy(new_life, chains).round(2))
 # the same mobility targets: those chains, [`pattern`](12_pattern.ipynb), which reads the clock, and
 # [`ranker`](21_ranker.ipynb), which learns from other people's training rows, even those later than a target. They know
 # more than the paper's do. The ranker is slow, so unless the setting names it, it takes only one {term}`configuration`
-# of time bins.
+# of time bins. The chains that decay are tuned on everybody, or past ten million rows on a random sample of that size,
+# which alone they then score.
 #
 # Their scores here are not wholly blind. `pattern` was designed on half of StudentLife's people, and the ranker on
 # parts of the same five data sets, which for Foursquare overlap these targets. Their own chapters keep design and test
@@ -163,7 +164,7 @@ newer = ["markov1_learning", "markov2_learning", "markov1_decay", "markov2_decay
 newer += ["pattern", "pattern_learning", "ranker"]
 
 on_people = experiments.score_predictors(
-    study.sequences(),
+    study.sequence_groups(),
     predictors,
     study.sample,
     newer,

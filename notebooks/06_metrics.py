@@ -159,7 +159,7 @@ print(rivals.mean().round(2).to_string())
 # `measure_all` applies `similarity` to every sequence of the study.
 
 # %%
-sources = {"mobility": study.sequences(), "synthetic": study.sequences("synthetic")}
+sources = {name: study.sequence_groups(name) for name in ("mobility", "synthetic")}
 metrics = experiments.measure_all(nxp.similarity, **sources)
 
 # %% tags=["hide-input"]

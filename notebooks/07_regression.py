@@ -116,13 +116,14 @@ with study.optional():
     results = study.load("metrics").merge(limits).merge(study.load("accuracy"))
     results = results.rename(columns={"pi_max_closed": "pi_max"}).query("n_places > 1").dropna(subset=["iga", response])
     synthetic, people = (results[results["source"] == source] for source in ("synthetic", "mobility"))
-    kinds = {label: nxp.Configuration.of(frame).kind for label, frame in study.sequences().items()}
+    sequences = study.sequence_groups()
+    kinds = {label: nxp.Configuration.of(groups).kind for label, groups in sequences.items()}
     people = people.assign(kind=people["configuration"].map(kinds))
     study.save("explanations", people)
 
     study.summary("correlation_synthetic", statistics.correlations(synthetic, response, **draws))
     study.summary("explained_synthetic", statistics.explained(synthetic, response, **draws))
-    past = experiments.measure_all(lambda frame: candidates(nxp.training_rows(frame)), mobility=study.sequences())
+    past = experiments.measure_all(lambda frame: candidates(nxp.training_rows(frame)), mobility=sequences)
     study.save("past_metrics", past, csv=True)
 
     study.require(people["configuration"].value_counts().max() >= 10, "A regression needs ten people with a score.")

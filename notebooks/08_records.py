@@ -117,26 +117,28 @@ study.require(study.kind != "symbols", "These symbols have no times, so they hav
 from_stays = not study.simulated and study.kind != "records"
 if study.simulated:
     calls = nxp.simulate_calls(8 * settings.simulated_people, days=91, seed=settings.seed)
-    records = calls.records
+    records = nxp.Groups.of(calls.records)
 elif from_stays:
-    records = nxp.bin_sequences(study.load("stays"))
-    records = nxp.hide_hours(records, settings.thin_to_q, "bursts", settings.seed) if settings.thin_to_q else records
+    stays = study.groups("stays")
+    records = stays.map(nxp.bin_sequences, "1h", nxp.active_days(stays))
+    records = (
+        records.map(nxp.hide_hours, settings.thin_to_q, "bursts", settings.seed) if settings.thin_to_q else records
+    )
 else:
-    records = study.load("traces")
-    records = records[records["user"].isin(study.load("people").query("kept").index)]
-records = records.dropna(subset=["time", "place"])
-study.require(len(records), "Nobody has a record with a place.")
+    records = study.groups("traces").only(study.load("people").query("kept").index)
+records = records.map(pd.DataFrame.dropna, subset=["time", "place"])
+study.require(len(records.first(1)), "Nobody has a record with a place.")
 
 # %%
 min_rate = 0 if from_stays else 0.5
 people, criteria = nxp.select_callers(records, min_rate=min_rate)
-kept = records[records["user"].isin(people.query("kept").index)]
+kept = records.only(people.query("kept").index)
 
 # Simulated towers never flicker, so they need no repair.
 repair = settings.preprocessing == "robust" and not study.simulated
 days = nxp.active_days(records)
-seen = kept[["user", "time", "place"]]
-hours = nxp.bin_sequences(seen, "1h", days, whole_days=True, repair=repair)
+seen = kept.map(lambda rows: rows[["user", "time", "place"]])
+hours = seen.map(nxp.bin_sequences, "1h", days, whole_days=True, repair=repair)
 
 # %% tags=["hide-input"]
 from nextplace import statistics
@@ -144,6 +146,7 @@ from nextplace import statistics
 study.save("call_people", people, csv=True)
 study.save("call_records", kept)
 study.save("call_hours", hours)
+kept, n_records = study.groups("call_records"), people["n_records"].sum()
 if study.simulated:
     study.save("call_truth", calls.hourly[["user", "place"]])
     study.save("call_attributes", calls.attributes)
@@ -152,7 +155,7 @@ waits_h = nxp.inter_event_hours(records)
 n_kept = people["kept"].sum()
 about = {"configuration": nxp.Configuration.of(hours).label, "people": len(people)}
 q = statistics.interval(people["q"], np.median, settings.resamples, settings.seed)
-facts = about | {"kept": n_kept, "records": len(records), **q.columns("median_q")}
+facts = about | {"kept": n_kept, "records": n_records, **q.columns("median_q")}
 if waits_h.any():
     facts["burstiness"] = burstiness(waits_h)
 study.summary("song_records", pd.DataFrame([facts]))
@@ -173,7 +176,7 @@ study.table(
 
 # %% tags=["remove-input"]
 source = "simulated calls" if study.simulated else "known hours" if from_stays else "calls or check-ins"
-verdict = f"The criteria keep {n_kept:,} of {len(people):,} people, from {len(records):,} {source}."
+verdict = f"The criteria keep {n_kept:,} of {len(people):,} people, from {n_records:,} {source}."
 if from_stays and settings.thin_to_q:
     verdict += f" Hours were hidden in bursts until q was about {settings.thin_to_q:g}."
 if n_kept < 0.05 * len(people):
@@ -197,14 +200,23 @@ links = moves.value_counts()
 print(f"{one['place'].nunique()} places, {len(links)} links, {len(moves)} moves")
 print(f"the two busiest links carry {links.head(2).sum() / len(moves):.0%} of them")
 
+
 # %% tags=["hide-input"]
-located = kept.dropna(subset=["lat", "lon"]) if "lat" in kept else kept.iloc[:0]
-stand_in = not (study.show_individuals and len(located))
-located = calls.records if stand_in else located
-n_places = located.groupby("user", observed=True)["place"].nunique().sort_values(kind="stable")
-two = located[located["user"].isin(n_places.index[[len(n_places) // 4, len(n_places) * 9 // 10]])]
+def n_places_of(rows):
+    return rows.groupby("user", observed=True)[["place"]].nunique()
+
+
+is_shown = study.show_individuals and "lat" in kept.first(1)
+located = kept.map(pd.DataFrame.dropna, subset=["lat", "lon"])
+stand_in = not (is_shown and len(located.first(1)))
+located = nxp.Groups.of(calls.records) if stand_in else located
+n_places = located.map(n_places_of).whole()["place"].sort_values(kind="stable")
+two = located.only(n_places.index[[len(n_places) // 4, len(n_places) * 9 // 10]]).whole()
+towers = calls.towers if stand_in or study.simulated else two
+if not (stand_in or study.simulated or from_stays):
+    towers = records.map(lambda rows: rows[["lat", "lon"]].drop_duplicates()).whole()
 study.figure(
-    plot.tower_maps(two, calls.towers if stand_in or study.simulated else two if from_stays else records),
+    plot.tower_maps(two, towers),
     "Two people, after the paper's Figures 1A and 1B. Above, their places and moves among the cells. Below, the same "
     "as a network: a node's area is the place's share of the records, and a link's width its number of moves."
     + (" A map identifies its owner, so these are simulated people and not this study's." if stand_in else ""),

@@ -137,7 +137,7 @@ for q in (0.3, 0.5, 0.7):
         print(f"q = {q}, {gaps}: out by {bits / true_bits - 1:+.0%}")
 
 # %% [markdown]
-# One person proves little, so the real test takes up to 150 at each resolution.
+# One person proves little, so the real test takes up to 150 at each resolution, the first by id.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -150,21 +150,20 @@ too_few = "Nobody here has two weeks of known hours with q under 0.15 to hide ho
 with study.optional():
     study.require(not study.simulated, "This study has no real people to hide hours from.")
     study.require(study.kind != "symbols", "These symbols have no hours to hide.")
-    found = {name: seqs for name, seqs in study.sequences().items() if name.startswith("1 h")}
+    found = {name: seqs for name, seqs in study.sequence_groups().items() if name.startswith("1 h")}
     if study.kind != "records":
-        hours = nxp.bin_sequences(study.load("stays"), repair=settings.preprocessing == "robust")
-        found[nxp.Configuration.of(hours).label] = hours[hours["user"].isin(study.load("people").query("kept").index)]
+        stays = study.groups("stays")
+        hours = stays.map(nxp.bin_sequences, "1h", nxp.active_days(stays))
+        found[nxp.Configuration.of(hours).label] = hours.only(study.load("people").query("kept").index)
     study.require(found, too_few)
     hourly = found
 
 # %%
 errors, seed = {}, settings.seed
 for name, seqs in hourly.items():
-    complete = experiments.nearly_complete(seqs)
-    users = complete["user"].unique()[:150]
-    if len(users):
-        chosen = complete[complete["user"].isin(users)]
-        repeats = min(settings.trials, 150 // len(users))
+    chosen = seqs.map(experiments.nearly_complete).first(150)
+    if n_people := chosen["user"].nunique():
+        repeats = min(settings.trials, 150 // n_people)
         errors[name] = experiments.hiding_errors(chosen, repeats=repeats, seed=seed)
 
 # %% tags=["hide-input"]

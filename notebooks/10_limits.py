@@ -57,10 +57,11 @@ study = nxp.open_study()
 limits = pd.DataFrame()
 with study.optional():
     study.require(study.kind != "symbols", "Symbols have no times, and so no hours.")
-    hours = study.load("call_hours")
-    study.require(len(hours), "Nobody meets the criteria for call records.")
-    limits = nxp.predictability(hours)
-    limits["radius_km"] = nxp.radius_of_gyration(study.load("call_records"))
+    hours = study.groups("call_hours")
+    study.require(len(hours.first(1)), "Nobody meets the criteria for call records.")
+    limits = hours.map(nxp.predictability).whole()
+    records = study.groups("call_records")
+    limits["radius_km"] = records.map(nxp.radius_of_gyration).whole()
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -213,7 +214,8 @@ for gaps in ("impute", "extrapolate", "drop"):
 if len(limits):
     treatments = {"imputation": limits}
     for name, gaps in {"extrapolation": "extrapolate", "gaps dropped": "drop"}.items():
-        treatments[name] = nxp.predictability(hours, gaps=gaps).loc[limits.index]
+        estimates = hours.map(nxp.predictability, gaps=gaps).whole()
+        treatments[name] = estimates.loc[limits.index]
     if study.simulated:
         truth = nxp.predictability(study.load("call_truth"))
         treatments["the truth"] = truth.loc[limits.index]
@@ -301,7 +303,7 @@ for n in (1, 2, 5):
 
 # %% tags=["hide-input"]
 if len(limits):
-    shares = nxp.top_shares(hours).loc[limits.index, [1, 2, 3, 5, 10, 20, 50]].melt(value_name="share")
+    shares = hours.map(nxp.top_shares).whole().loc[limits.index, [1, 2, 3, 5, 10, 20, 50]].melt(value_name="share")
     study.summary("song_top_places", statistics.interval_table(shares, "n", ["share"], **bootstrap).assign(**about))
 
 with study.optional():

@@ -74,8 +74,8 @@ study = nxp.open_study()
 people = pd.DataFrame()
 with study.optional():
     study.require(study.kind != "symbols", "Symbols have no times, and so no weeks.")
-    records = study.load("call_records")
-    study.require(len(records), "Nobody meets the criteria for call records.")
+    records = study.groups("call_records")
+    study.require(len(records.first(1)), "Nobody meets the criteria for call records.")
     people, week = nxp.weekly_regularity(records)
 
 # %% tags=["hide-input"]
@@ -84,7 +84,7 @@ bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 names = {"r": "R", "r_held_out": "held-out R", "r_rand": "R of a random mover"}
 names |= {"skipped": "records skipped when held out"}
 if len(people):
-    about = {"people": records["user"].nunique(), "configuration": nxp.Configuration.of(study.load("call_hours")).label}
+    about = {"people": len(people), "configuration": nxp.Configuration.of(study.groups("call_hours")).label}
     study.save("call_regularity", people, csv=True)
     study.summary("song_week", week.assign(**about))
     long = people[list(names)].rename(columns=names).melt(var_name="measure", value_name="mean")
@@ -165,7 +165,7 @@ for name, values in {"R · N": r * n_places, "N": n_places, "R": r}.items():
     print(f"{name}: rank correlation {values.corr(range_km, method='spearman'):+.2f}")
 
 # %% tags=["hide-input"]
-if len(people) and (radius_km := nxp.radius_of_gyration(records).reindex(people.index)).gt(0).any():
+if len(people) and (radius_km := records.map(nxp.radius_of_gyration).whole().reindex(people.index)).gt(0).any():
     against = pd.DataFrame({"relative": people["r"] / people["r_rand"], "r": people["r"]})
     against["places"] = 1 / people["r_rand"]
     rho = {}

@@ -149,15 +149,16 @@ for rival in ("markov1", "forest"):
     print(f"lead over {rival}: {lead:+.1f} points")
 
 # %% [markdown]
-# The study scores `pattern`, its variants and its rivals on every sequence.
+# The study scores `pattern`, its variants and its rivals on every sequence or, in a configuration of over ten million
+# rows, on a random sample of that size.
 
 # %%
 scores = None
 with study.optional():
     earlier = study.load("accuracy").query("source == 'mobility'")
     earlier = study.held_out(earlier).drop(columns="source")
-    sequences = study.sequences()
-    scores = experiments.score_pattern(sequences, earlier)
+    sequences = study.sequence_groups()
+    scores = experiments.score_pattern(sequences, earlier, study.settings.seed)
     study.save("pattern_accuracy", scores, csv=True)
 
 # %% tags=["hide-input"]

@@ -86,11 +86,14 @@ for name, told in {"forecast": forecasts["forecast"], "limit": limit}.items():
 from nextplace import experiments
 
 study = nxp.open_study()
-pasts = {}
+pasts, tables = {}, []
 with study.optional():
-    for label, sequences in study.sequences().items():
-        pasts[label] = nxp.training_rows(sequences)
-    forecasts = experiments.measure_all(nxp.forecast_accuracy, mobility=pasts)
+    for label, sequences in study.sequence_groups().items():
+        pasts[label] = sequences.map(nxp.training_rows)
+        # Forecasts pool people, so past ten million rows they are for a sample.
+        together = {label: pasts[label].sample(seed=study.settings.seed)}
+        tables.append(experiments.measure_all(nxp.forecast_accuracy, mobility=together))
+    forecasts = pd.concat(tables, ignore_index=True)
     study.save("accuracy_forecasts", forecasts, csv=True)
 
 # %% tags=["hide-input"]

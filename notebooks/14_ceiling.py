@@ -95,7 +95,7 @@ with study.optional():
     people = study.load("refined_limits").query("source == 'mobility' and n_places > 1")
     people = people.merge(scored)
     study.require(len(people), "A ceiling needs two places and 30 symbols.")
-    sequences = study.sequences()
+    sequences = study.sequence_groups()
     ceilings = experiments.sampled_ceilings(sequences, people, seed=settings.seed)
     study.save("ceilings", ceilings, csv=True)
 

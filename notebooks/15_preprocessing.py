@@ -68,8 +68,8 @@ study = nxp.open_study()
 settings = study.settings
 bootstrap = {"resamples": settings.resamples, "seed": settings.seed}
 
-traces, people = study.load("traces"), study.load("people")
-traces = study.sample(traces[traces["user"].isin(people.query("kept").index)])
+people = study.load("people")
+traces = study.sample(study.groups("traces").only(people.query("kept").index))
 curve = None
 with study.optional():
     curve = nxp.specification_curve(traces, people, **bootstrap)
@@ -80,6 +80,11 @@ import pandas as pd
 from nextplace import experiments, plot, statistics
 
 if curve is not None:
+    if (n_sampled := traces["user"].nunique()) < (n_kept := people["kept"].sum()):
+        study.say(
+            f"This study's curve is for a random sample of {n_sampled:,} of its {n_kept:,} people, with "
+            f"{len(traces):,} rows. A sample has at most max_trained_people people and ten million rows."
+        )
     study.summary("specifications", curve.table)
     study.summary("specification_verdicts", curve.verdicts)
     study.summary("specification_effects", curve.effects)

@@ -223,9 +223,10 @@ study.say(
 learning = ["frequency", "markov1_learning", "markov2_learning", "markov1_decay", "markov2_decay"]
 moves, calibration = reference["next_places"], reference["next_places_calibration"]
 with study.optional():
-    sequences = [own for own in study.sequences().values() if len(own) and not nxp.Configuration.of(own).width_s]
+    sequences = [own for own in study.sequence_groups().values() if not nxp.Configuration.of(own).width_s]
+    sequences = [own for own in sequences if len(own.first(1))]
     study.require(sequences, "The study has no sequences of next places.")
-    own = study.sample(max(sequences, key=len))
+    own = study.sample(max(sequences, key=lambda groups: sum(map(len, groups))))
     own = own[own["user"].isin(own["user"].unique()[:200])]
     own = own.groupby("user", observed=True).tail(8_000 // own["user"].nunique())
     trial = experiments.ranker_trial(own, learning, study.settings.seed)

@@ -6,6 +6,7 @@ from .core.clock import active_days as active_days
 from .core.configuration import Configuration as Configuration
 from .core.errors import InputError as InputError
 from .core.errors import NotEnoughData as NotEnoughData
+from .core.groups import Groups as Groups
 from .core.parallel import cluster as cluster
 from .experiments.recovery import recovery as recovery
 from .experiments.specifications import specification_curve as specification_curve
@@ -68,3 +69,4 @@ from .study.cautions import cautions as cautions
 from .study.chapter import Study as Study
 from .study.chapter import open_study as open_study
 from .study.city_inputs import CityData as CityData
+from .study.inputs import describe_kind as describe_kind

@@ -42,7 +42,7 @@ def texts(tables, kind="fixes", strays=0, **settings):
         kind=kind,
         load=load,
         beside=lambda name: load(f"summary/{name}").assign(own=True),
-        sequences=lambda: {HOURS: SimpleNamespace(attrs={"strays": strays})},
+        sequence_groups=lambda: {HOURS: SimpleNamespace(attrs={"strays": strays})},
     )
     return [text for text, _ in nxp.cautions(study)]
 

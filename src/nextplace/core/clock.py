@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nextplace.core.columns import Duration, duration, spans, ticks
 from nextplace.core.errors import InputError
+from nextplace.core.groups import Groups, Table
 from nextplace.core.timelines import Timelines, raw
 
 DAY_S = 86_400
@@ -45,13 +46,13 @@ class Clock:
         return first, stop
 
 
-def active_days(frame: pd.DataFrame) -> pd.DatetimeIndex:
+def active_days(frame: Table) -> pd.DatetimeIndex:
     """The local dates on which anyone was observed.
 
     Parameters
     ----------
     frame
-        Fixes, records or visits.
+        Fixes, records or visits, in a frame or in `Groups`.
 
     Returns
     -------
@@ -63,8 +64,8 @@ def active_days(frame: pd.DataFrame) -> pd.DatetimeIndex:
     >>> len(nxp.active_days(nxp.simulate_people(2, days=3).traces))
     3
     """
-    start, end = spans(frame)
-    return pd.DatetimeIndex(_days_touched(start, end).astype("datetime64[D]"), name="day")
+    days = np.unique(np.concatenate([_days_touched(*spans(own)) for own in Groups.of(frame)]))
+    return pd.DatetimeIndex(days.astype("datetime64[D]"), name="day")
 
 
 def local_clock(start: pd.DatetimeIndex, end: pd.DatetimeIndex, width: Duration, days: Iterable | None) -> Clock:

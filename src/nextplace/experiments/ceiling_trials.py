@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from nextplace.core.groups import Table
 from nextplace.core.parallel import map_tasks
+from nextplace.experiments.per_person import with_ids
 from nextplace.measures.ceiling.averaging import ceiling, ceiling_details
 from nextplace.measures.fano import fano
 from nextplace.measures.predictability import predictability
@@ -58,7 +60,7 @@ def _trial(task: tuple[str, int, Lengths, int]) -> pd.DataFrame:
 
 
 def sampled_ceilings(
-    sequences: Mapping[str, pd.DataFrame], people: pd.DataFrame, max_sequences: int = 2000, seed: int = 0
+    sequences: Mapping[str, Table], people: pd.DataFrame, max_sequences: int = 2000, seed: int = 0
 ) -> pd.DataFrame:
     """The ceilings of some people in each configuration of a study.
 
@@ -76,10 +78,10 @@ def sampled_ceilings(
     """
     groups, found = people.groupby("configuration", sort=False)["user"], {}
     for configuration, users in groups:
-        frame, users = sequences[str(configuration)], users.drop_duplicates().sort_values()
+        users = users.drop_duplicates().sort_values()
         wanted = set(users.sample(min(len(users), max(max_sequences // groups.ngroups, 1)), random_state=seed))
-        chosen = [user for user in frame["user"].unique() if str(user) in wanted]
-        found[configuration] = ceiling_details(frame[frame["user"].isin(chosen)]).rename(index=str)
+        chosen = with_ids(sequences[str(configuration)], wanted).whole()
+        found[configuration] = ceiling_details(chosen).rename(index=str)
     return pd.concat(found, names=["configuration"]).reset_index().astype({"user": str})
 
 

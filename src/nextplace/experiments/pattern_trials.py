@@ -7,6 +7,8 @@ import pandas as pd
 
 from nextplace.core.configuration import NEXT_PLACE, Configuration
 from nextplace.core.errors import NotEnoughData
+from nextplace.core.groups import Groups, Table
+from nextplace.experiments.per_person import with_ids
 from nextplace.experiments.predictor_comparison import PERSON, by_configuration, differences, overall
 from nextplace.predictors.evaluation import accuracy
 from nextplace.predictors.names import BASELINES
@@ -18,15 +20,17 @@ MODES = ("pattern", "pattern_learning")
 VARIANTS = ("no clock", "no recent visits", "no personal weights")
 
 
-def score_pattern(sequences: Mapping[str, pd.DataFrame], scored: pd.DataFrame) -> pd.DataFrame:
+def score_pattern(sequences: Mapping[str, Table], scored: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """Add `pattern`'s variants, and any mode or baseline that is missing, to a table of accuracies.
 
     Parameters
     ----------
     sequences
-        A frame for each configuration, as from `Study.sequences`.
+        A frame or `Groups` for each configuration, as from `Study.sequence_groups`.
     scored
         `configuration`, `user` and a column for each predictor. Only its people are scored, and none of them twice.
+    seed
+        Of groups, only the `Groups.sample` of those people is scored, which is all of them up to ten million rows.
 
     Returns
     -------
@@ -40,8 +44,8 @@ def score_pattern(sequences: Mapping[str, pd.DataFrame], scored: pd.DataFrame) -
     impersonal.leave[:, 1] = impersonal.where[:, 1] = 0
     tables = {}
     for configuration, people in scored.groupby("configuration", sort=False)["user"].agg(set).items():
-        frame = sequences[str(configuration)]
-        frame = frame[frame["user"].isin([user for user in frame["user"].unique() if str(user) in people])]
+        own = with_ids(sequences[str(configuration)], people)
+        frame = own.sample(seed=seed) if isinstance(sequences[str(configuration)], Groups) else own.whole()
         is_located = frame.filter(["lat"]).notna().any(axis=None)
         missing = [name for name in (*MODES, "stay", *BASELINES) if name not in scored]
         table = accuracy(frame[["user", "place"]], "pattern").set_axis(["no clock"], axis="columns")
@@ -56,7 +60,7 @@ def score_pattern(sequences: Mapping[str, pd.DataFrame], scored: pd.DataFrame) -
 
 
 def pattern_leads(
-    scores: pd.DataFrame, sequences: Mapping[str, pd.DataFrame], resamples: int = 1000, seed: int = 0
+    scores: pd.DataFrame, sequences: Mapping[str, Table], resamples: int = 1000, seed: int = 0
 ) -> dict[str, pd.DataFrame]:
     """The paired lead of `pattern` over every other column of `score_pattern`.
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nextplace.core.configuration import TIME_BINS, Configuration
+from nextplace.core.groups import Groups, Table
 from nextplace.predictors.base import BasePredictor, Predictor
 from nextplace.predictors.catalogue import resolve
 from nextplace.predictors.evaluation import accuracy_details
@@ -29,7 +30,7 @@ class Scores(NamedTuple):
 
 
 def score_predictors(
-    sequences: Mapping[str, pd.DataFrame],
+    sequences: Mapping[str, Table],
     predictors: Sequence[str | BasePredictor],
     sample: Callable[[pd.DataFrame], pd.DataFrame],
     extra: Sequence[str] = (),
@@ -40,9 +41,10 @@ def score_predictors(
     Parameters
     ----------
     sequences
-        A frame for each configuration, as from `Study.sequences`.
+        A frame or `Groups` for each configuration, as from `Study.sequence_groups`.
     predictors
-        As for `accuracy`. One that learns across people runs on everyone. The drawn variants come free.
+        As for `accuracy`. One that learns across people runs on everyone in a frame, and on the `Groups.sample` of
+        groups. The drawn variants come free.
     sample
         Chooses among the rows of those who have enough symbols, as `Study.sample` does.
     extra
@@ -67,21 +69,26 @@ def score_predictors(
     given |= {name: (name, resolve(name, "quick")[0]) for name in [*extra, *drawn] if name not in given}
     slow = {name for name, (_, entry) in given.items() if isinstance(entry.predictor, Predictor)}
     slow |= {"ranker"} if is_ranker_extra else set()
+    pooled = {name for name, (_, entry) in given.items() if entry.predictor.across_people} - slow
     stated = {name: Configuration.of(frame) for name, frame in sequences.items()}
     bins = [name for name in sequences if stated[name].kind == TIME_BINS]
     other_bins = sorted(bins, key=lambda name: (stated[name].width_s != 3600, stated[name].resolution_m or 0))[1:]
 
     everyone, sampled = {}, {}
-    for configuration, frame in sequences.items():
+    for configuration, table in sequences.items():
         run = [name for name in given if not (name == "ranker" and is_ranker_extra and configuration in other_bins)]
-        lengths = frame.groupby("user", sort=False, observed=True)["place"].count()
+        groups = Groups.of(table)
+        lengths = pd.concat(frame.groupby("user", sort=False, observed=True)["place"].count() for frame in groups)
         chosen = sample(lengths[lengths >= MIN_LENGTH].reset_index())["user"]
         parts = []
-        for is_slow, rows in {False: frame, True: frame[frame["user"].isin(chosen)]}.items():
-            if wanted := [given[name][0] for name in run if (name in slow) == is_slow]:
+        for kind in (given.keys() - slow - pooled, pooled, slow):
+            if wanted := [given[name][0] for name in run if name in kind]:
+                rows = groups.only(chosen).whole() if kind is slow else table
+                if kind is pooled and isinstance(table, Groups):
+                    rows = table.sample(seed=options.get("seed", 0))
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", ".* has no score for")  # The chapter counts them.
-                    parts.append(accuracy_details(rows, wanted, **options))
+                    parts.append(Groups.of(rows).map(accuracy_details, wanted, **options).whole())
         details = pd.concat(parts, axis="columns")
         everyone[configuration] = details.xs("accuracy", axis=1, level="measure").reindex(lengths.index)
         details = details[details.index.isin(chosen)]

@@ -8,6 +8,7 @@ from nextplace.core import geo
 from nextplace.core.columns import VISITS, require_columns
 from nextplace.core.labels import number_labels
 from nextplace.core.timelines import end_to_end, timelines
+from nextplace.files.traces.rows import Rows, select
 
 ARRIVAL_S = 300
 
@@ -44,34 +45,35 @@ def recovery(found: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     # Each detected stay is paired with the run of true stays that it overlaps.
     first = np.searchsorted(true["end"], seen["start"], side="right")
     counts = np.maximum(np.searchsorted(true["start"], seen["end"]) - first, 0)
-    a = true.take(np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts))
-    b = seen.take(np.arange(len(seen)).repeat(counts))
-    shared_s = np.minimum(a["end"].to_numpy(), b["end"].to_numpy())
-    shared_s = shared_s - np.maximum(a["start"].to_numpy(), b["start"].to_numpy())
+    a = select(true, np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts))
+    b = select(seen, np.arange(len(counts)).repeat(counts))
+    shared_s = np.minimum(a["end"], b["end"]) - np.maximum(a["start"], b["start"])
 
-    table, matches = pd.DataFrame(index=users), {}
+    table, matches = {}, {}
     for what in ("stay", "place"):
-        matches[what] = _mutual_best(a[what].to_numpy(), b[what].to_numpy(), shared_s)
+        matches[what] = _mutual_best(a[what], b[what], shared_s)
+        owners = [rows["person"][np.unique(rows[what], return_index=True)[1]] for rows in (true, seen)]
         n_matched, n_true, n_seen = (
-            np.bincount(rows["person"], minlength=len(users))
-            for rows in (a.take(matches[what]), true.drop_duplicates(what), seen.drop_duplicates(what))
+            np.bincount(person, minlength=len(users)) for person in (a["person"][matches[what]], *owners)
         )
         table[f"{what}_recall"] = n_matched / n_true
         table[f"{what}_precision"] = n_matched / np.where(n_seen, n_seen, np.nan)
     table["place_f1"] = 2 * n_matched / (n_true + n_seen)
-    a, b = a.take(matches["stay"]), b.take(matches["stay"])
-    error_m = pd.Series(geo.distance_m(a["lat"], a["lon"], b["lat"], b["lon"]))
-    return table.assign(centre_error_m=error_m.groupby(users.take(a["person"])).median())
+    a, b = select(a, matches["stay"]), select(b, matches["stay"])
+    error_m = pd.Series(geo.distance_m(a["lat"], a["lon"], b["lat"], b["lon"])).groupby(a["person"]).median()
+    return pd.DataFrame(table | {"centre_error_m": error_m.reindex(range(len(users))).to_numpy()}, users)
 
 
-def _in_order(stays: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
+def _in_order(stays: pd.DataFrame, users: pd.Index) -> Rows:
     """The stays of `users` on one time axis, with a number for each stay and for each person's place."""
-    person = users.get_indexer(stays["user"])
+    codes, ids = number_labels(stays["user"])
+    person = np.append(users.get_indexer(ids), -1)[codes]
     place, labels = number_labels(stays["place"])
     columns = {name: end_to_end(person, stays[name]) for name in ("start", "end")}
     columns |= {name: stays[name].to_numpy() for name in ("lat", "lon")}
-    frame = pd.DataFrame(columns | {"person": person, "stay": range(len(stays)), "place": person * len(labels) + place})
-    return frame[(person >= 0) & (place >= 0)].sort_values("start")
+    columns |= {"person": person, "stay": np.arange(len(stays)), "place": person * len(labels) + place}
+    known = np.flatnonzero((person >= 0) & (place >= 0))
+    return select(columns, known[np.argsort(columns["start"][known])])
 
 
 def _mutual_best(a: NDArray[np.int64], b: NDArray[np.int64], shared: NDArray[np.int64]) -> NDArray[np.int64]:

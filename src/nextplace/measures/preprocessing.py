@@ -140,12 +140,11 @@ def _sweep(
         for name, seqs in sequences.items():
             limits = predictability(seqs, gaps="drop").reindex(days.index)
             columns = {
-                "pi_max": limits["pi_max"],
-                "bits_a_day": limits["s_real"] * limits["n"] / days,
-                "n_places": limits["n_places"].fillna(0),
+                "pi_max": limits["pi_max"].to_numpy(float),
+                "bits_a_day": limits["s_real"].to_numpy(float) * limits["n"].to_numpy(float) / days.to_numpy(),
+                "n_places": np.nan_to_num(limits["n_places"].to_numpy(float)),
             }
-            table = pd.DataFrame(columns | evidence.losses(seqs, stays), dtype=float)
-            tables[radius, eps, name] = table.set_axis(people.users)
+            tables[radius, eps, name] = pd.DataFrame(columns | evidence.losses(seqs, stays), people.users)
     return pd.concat(tables, names=SETTING), evidence.step_m
 
 

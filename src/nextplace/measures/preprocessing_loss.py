@@ -55,16 +55,18 @@ class Evidence:
         A sequence puts a person at the centre of its latest place until its next symbol. Someone with no stay
         has lost every move, and has no error.
         """
-        seqs = seqs[seqs["place"].notna()]
+        seqs = seqs[seqs["place"].notna()] if seqs["place"].hasnans else seqs
         mover = self.stop_person[self.moves]
         if seqs.empty:
             lost = self._means(mover, np.zeros(len(mover)))
             return {"moves_retained": lost, "spatial_error_m": np.full(self.n_people, np.nan)}
         n_places = np.zeros(self.n_people, np.int64)
-        np.maximum.at(n_places, stays["user"], stays["place"] + 1)
+        owner, visited = stays["user"].to_numpy(), stays["place"].to_numpy()
+        np.maximum.at(n_places, owner, visited.astype(np.int64) + 1)
         first_place = n_places.cumsum() - n_places
-        dwell_s = (stays["end"] - stays["start"]).dt.total_seconds().clip(lower=1)
-        lat, lon = geo.spherical_mean(stays["lat"], stays["lon"], first_place[stays["user"]] + stays["place"], dwell_s)
+        dwell_s = (stays["end"].array - stays["start"].array).total_seconds().clip(min=1)
+        degrees = stays["lat"].to_numpy(), stays["lon"].to_numpy()
+        lat, lon = geo.spherical_mean(*degrees, first_place[owner] + visited, dwell_s)
 
         person = seqs["user"].to_numpy()
         place, time = first_place[person] + seqs["place"].to_numpy(np.int64), end_to_end(person, seqs["time"])

@@ -1,12 +1,16 @@
 """Calls, check-ins and other sparse records: who has enough of them, how they bunch and how far they range."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core import geo
+from nextplace.core.clock import DAY_S, active_days
 from nextplace.core.columns import RECORDS, instants, require_columns, ticks
 from nextplace.core.errors import InputError
+from nextplace.core.groups import Groups, Table
 from nextplace.core.labels import number_labels
 from nextplace.core.population import encode
 from nextplace.core.timelines import raw, timelines
@@ -27,7 +31,7 @@ def local_hours(times: pd.Series) -> NDArray[np.int64]:
 
 
 def select_callers(
-    records: pd.DataFrame,
+    records: Table,
     min_places: int = 3,
     min_rate: float = 0.5,
     max_q: float = 0.8,
@@ -39,7 +43,7 @@ def select_callers(
     Parameters
     ----------
     records
-        Columns `user`, `time` and `place`. Rows that lack a time or a place are skipped.
+        Columns `user`, `time` and `place`, in a frame or in `Groups`. Rows that lack a time or a place are skipped.
     min_places, min_rate, max_q
         The paper's criteria: places, records an hour, and the share of hours with no record.
     min_days, min_hours
@@ -64,12 +68,8 @@ def select_callers(
     >>> people["reason"].tolist()
     ['needs at least 14 days']
     """
-    records = placed(records)
-    people = coverage(records[["user", "time"]]).rename(columns={"n_fixes": "n_records"})[["n_records", "days", "q"]]
-    by_person = records[["user", "place"]].assign(hour=local_hours(records["time"])).groupby("user", observed=True)
-    people.insert(1, "n_places", by_person["place"].nunique())
-    people.insert(3, "observed_hours", by_person["hour"].nunique())
-    people.insert(4, "rate", people["n_records"] / (24 * people["days"]))
+    groups = Groups.of(records).map(placed)
+    people = groups.map(_calling, active_days(groups)).whole()
     passes = {
         f"at least {min_days} days": people["days"] >= min_days,
         f"at least {min_hours} hours with a record": people["observed_hours"] >= min_hours,
@@ -83,13 +83,23 @@ def select_callers(
     return people.assign(kept=verdicts.all(axis=1), reason=reasons), criteria
 
 
-def inter_event_hours(records: pd.DataFrame) -> geo.Floats:
+def _calling(records: pd.DataFrame, days: Iterable) -> pd.DataFrame:
+    people = coverage(records[["user", "time"]], days=days).rename(columns={"n_fixes": "n_records"})
+    people = people[["n_records", "days", "q"]]
+    by_person = records[["user", "place"]].assign(hour=local_hours(records["time"])).groupby("user", observed=True)
+    people.insert(1, "n_places", by_person["place"].nunique())
+    people.insert(3, "observed_hours", by_person["hour"].nunique())
+    people.insert(4, "rate", people["n_records"] / (24 * people["days"]))
+    return people
+
+
+def inter_event_hours(records: Table) -> geo.Floats:
     """The waits between each person's consecutive records, in hours, pooled over people. Takes linear time.
 
     Parameters
     ----------
     records
-        Columns `user`, `time` and `place`.
+        Columns `user`, `time` and `place`, in a frame or in `Groups`.
 
     Returns
     -------
@@ -102,11 +112,16 @@ def inter_event_hours(records: pd.DataFrame) -> geo.Floats:
     >>> nxp.inter_event_hours(pd.DataFrame({"user": "a", "time": time, "place": 1})).tolist()
     [0.5, 3.0]
     """
-    records = placed(records)
+    groups = Groups.of(records).map(placed)
+    days = raw(active_days(groups).as_unit("s")) // DAY_S
+    return np.concatenate([*groups.map(_waits_h, days)])
+
+
+def _waits_h(records: pd.DataFrame, days: NDArray[np.int64]) -> geo.Floats:
     times = pd.DatetimeIndex(records["time"])
     people = timelines(records["user"], times)
     day = local_hours(records["time"])[people.rows] // 24
-    counts = np.diff(day) == np.diff(pd.factorize(day, sort=True)[0])
+    counts = np.diff(day) == np.diff(days.searchsorted(day))
     counts[people.offsets[1:-1] - 1] = False
     return np.diff(raw(times)[people.rows])[counts] / ticks(pd.Timedelta(hours=1), times)
 

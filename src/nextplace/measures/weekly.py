@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nextplace.core.columns import instants
 from nextplace.core.errors import InputError
+from nextplace.core.groups import Groups, Table
 from nextplace.core.population import Population, encode
 from nextplace.measures.records import local_hours, placed
 
@@ -23,7 +24,7 @@ class WeeklyRegularity(NamedTuple):
     hours: pd.DataFrame
 
 
-def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
+def weekly_regularity(records: Table) -> WeeklyRegularity:
     """Score each record against the person's commonest place in that hour of the week.
 
     `r` is the share of records at that place, and `r_rand` is one over the number of places. A lone record is its own
@@ -33,7 +34,7 @@ def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
     Parameters
     ----------
     records
-        Columns `user`, `time` and `place`, in any order of rows.
+        Columns `user`, `time` and `place`, in any order of rows, in a frame or in `Groups`.
 
     Returns
     -------
@@ -53,14 +54,9 @@ def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
     >>> nxp.weekly_regularity(pd.DataFrame({"user": "a", "time": mondays, "place": list("WWWH")})).people["r"].tolist()
     [0.75]
     """
-    records = placed(records)
-    population = encode(records[["user", "place"]])
-    week, slot = np.divmod(local_hours(records["time"])[population.rows] - FIRST_MONDAY_HOURS, WEEK_HOURS)
-    tallies = np.zeros((5, len(population), WEEK_HOURS), np.float64)
-    for person in range(len(population)):
-        own = slice(*population.offsets[person : person + 2])
-        tallies[:, person] = _tally(week[own], slot[own], population.symbols[own])
-    n_records, hits, n_scored, held_out_hits, n_places = tallies
+    own_places, tallies = zip(*Groups.of(records).map(_tallies), strict=True)
+    all_places = pd.concat(own_places)
+    n_records, hits, n_scored, held_out_hits, n_places = np.concatenate(tallies, axis=1)
 
     people = {}
     for suffix, part in (
@@ -70,7 +66,7 @@ def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
     ):
         people[f"r{suffix}"] = _ratio(hits[:, part].sum(axis=1), n_records[:, part].sum(axis=1))
         people[f"r_held_out{suffix}"] = _ratio(held_out_hits[:, part].sum(axis=1), n_scored[:, part].sum(axis=1))
-    people["r_rand"] = 1 / population.n_places
+    people["r_rand"] = 1 / all_places.to_numpy()
     people["skipped"] = 1 - n_scored.sum(axis=1) / n_records.sum(axis=1)
 
     hours: dict[str, pd.Series] = {}
@@ -79,7 +75,7 @@ def weekly_regularity(records: pd.DataFrame) -> WeeklyRegularity:
         mean, margin = values.mean(), Z_95 * values.sem()
         low, high = (mean - margin).clip(lower=0), (mean + margin).clip(upper=None if name == "n_places" else 1)
         hours |= {name: mean, f"{name}_low": low, f"{name}_high": high}
-    return WeeklyRegularity(pd.DataFrame(people, population.users), pd.DataFrame(hours).rename_axis("hour"))
+    return WeeklyRegularity(pd.DataFrame(people, all_places.index), pd.DataFrame(hours).rename_axis("hour"))
 
 
 def clock_hours(seqs: pd.DataFrame, people: Population) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
@@ -100,6 +96,18 @@ def clock_hours(seqs: pd.DataFrame, people: Population) -> tuple[NDArray[np.int6
     filled = pd.Series(hours).where(times.notna()).groupby(person).ffill().groupby(person).bfill()
     # Where most times are missing, those filled in would pass for a clock that tells the order of the visits.
     return filled.fillna(0).to_numpy(np.int64), np.bincount(person, times.notna(), len(people)) > people.lengths / 2
+
+
+def _tallies(records: pd.DataFrame) -> tuple[pd.Series, NDArray[np.float64]]:
+    """Each person's number of places, and their `_tally`."""
+    records = placed(records)
+    population = encode(records[["user", "place"]])
+    week, slot = np.divmod(local_hours(records["time"])[population.rows] - FIRST_MONDAY_HOURS, WEEK_HOURS)
+    tallies = np.zeros((5, len(population), WEEK_HOURS), np.float64)
+    for person in range(len(population)):
+        own = slice(*population.offsets[person : person + 2])
+        tallies[:, person] = _tally(week[own], slot[own], population.symbols[own])
+    return pd.Series(population.n_places, population.users), tallies
 
 
 def _tally(week: NDArray[np.int64], slot: NDArray[np.int64], place: NDArray[np.int32]) -> list[NDArray]:

@@ -1,10 +1,12 @@
 """The sequences of a study: each kind of sequence at each spatial resolution."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from math import nan
 
 import pandas as pd
 
 from nextplace.core.configuration import AS_GIVEN, Configuration
+from nextplace.core.groups import Groups, Table
 from nextplace.core.population import encode
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.next_place import place_sequences
@@ -18,6 +20,7 @@ def configurations(
     bin_widths: Sequence[str] = ("30min", "1h"),
     binned_users: Collection | None = None,
     repair: bool = True,
+    days: Collection | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Each kind of sequence at each spatial resolution, as Smolak et al. make them.
 
@@ -32,6 +35,9 @@ def configurations(
         For `bin_sequences` and `place_sequences`.
     binned_users
         If given, time bins are made for these people alone, and not at all if there are none.
+    days
+        For `bin_sequences`. With people in groups, pass the `active_days` of all who get time bins. A group with
+        none of them then has empty frames.
 
     Returns
     -------
@@ -50,18 +56,19 @@ def configurations(
     placed = [whereabouts] if is_named else [stay_regions(whereabouts, eps) for eps in eps_m]
     made = [place_sequences(frame, repair) for frame in placed]
     if binned_users is not None:
-        placed = [own for frame in placed if len(own := frame[frame["user"].isin(binned_users)])]
-    made += [bin_sequences(frame, width, repair=repair) for width in bin_widths for frame in placed]
+        placed = [frame[frame["user"].isin(binned_users)] for frame in placed]
+        placed = [frame for frame in placed if len(frame if days is None else days)]
+    made += [bin_sequences(frame, width, days, repair=repair) for width in bin_widths for frame in placed]
     return {Configuration.of(seqs).label: seqs for seqs in made}
 
 
-def sequence_sizes(sequences: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def sequence_sizes(sequences: Mapping[str, Table]) -> pd.DataFrame:
     """How many sequences each configuration has, and how large they are.
 
     Parameters
     ----------
     sequences
-        A frame for each configuration, as from `configurations`.
+        A frame or `Groups` for each configuration, as from `configurations`.
 
     Returns
     -------
@@ -75,15 +82,20 @@ def sequence_sizes(sequences: dict[str, pd.DataFrame]) -> pd.DataFrame:
     [3.0]
     """
     rows = {}
-    for name, frame in sequences.items():
-        people = encode(frame)
-        long_enough = people.lengths >= MIN_LENGTH
+    for name, table in sequences.items():
+        people = Groups.of(table).map(_sizes).whole()
+        long_enough = people["length"] >= MIN_LENGTH
         rows[name] = {
             "sequences": len(people),
-            "median length": pd.Series(people.lengths).median(),
-            "median places": pd.Series(people.n_places).median(),
-            "share of gaps": frame["place"].isna().mean(),
+            "median length": people["length"].median(),
+            "median places": people["places"].median(),
+            "share of gaps": people["gaps"].sum() / (people["gaps"] + people["length"]).sum() if len(people) else nan,
             "too short": int((~long_enough).sum()),
-            "one place": int((long_enough & (people.n_places == 1)).sum()),
+            "one place": int((long_enough & (people["places"] == 1)).sum()),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("configuration")
+
+
+def _sizes(seqs: pd.DataFrame) -> pd.DataFrame:
+    people = encode(seqs)
+    return pd.DataFrame({"length": people.lengths, "places": people.n_places, "gaps": people.n_gaps})

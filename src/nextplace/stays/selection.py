@@ -6,9 +6,11 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from nextplace.core.clock import active_days
 from nextplace.core.columns import are_visits
 from nextplace.core.errors import InputError
-from nextplace.stays.copies import find_copies
+from nextplace.core.groups import Groups, Table, joined
+from nextplace.stays.copies import copies_among, fingerprints
 from nextplace.stays.coverage import coverage
 
 RECORDS_MAX_Q = 0.8  # Song et al.'s.
@@ -17,16 +19,17 @@ COPY = "a tenth or more of the visits are copies of another id's"
 
 
 def select_people(
-    traces: pd.DataFrame, stays: pd.DataFrame, min_days: float = 14, max_q: float = 0.4, min_visits: int | None = 30
+    traces: Table, stays: Table, min_days: float = 14, max_q: float = 0.4, min_visits: int | None = 30
 ) -> pd.DataFrame:
     """Say who is fit for next places and who for time bins, and leave out those who are copies of someone else.
 
     Parameters
     ----------
     traces
-        Fixes, visits, records or symbols. Symbols have no times to be judged by, so everybody is kept.
+        Fixes, visits, records or symbols. Symbols have no times to be judged by, so everybody is kept. With
+        `Groups`, the days that count and the search for copies still take in everybody.
     stays
-        Their `stay_points`. For anything but fixes, the same table again.
+        Their `stay_points`, in the same groups. For anything but fixes, the same table again.
     min_days, max_q
         For time bins, a person must pass `coverage` with these. Records are sparse by nature, so their `max_q` is at
         least 0.8.
@@ -46,8 +49,14 @@ def select_people(
     >>> nxp.select_people(traces, nxp.stay_points(traces))[["kept", "kept_for_bins"]].to_dict("records")
     [{'kept': True, 'kept_for_bins': False}]
     """
-    people = by_analysis(traces, stays, min_days, max_q, min_visits)
-    return people if min_visits is None or _are_symbols(traces) else without_copies(people, find_copies(stays))
+    groups, people, prints = Groups.of(traces), [], []
+    are_symbols = _are_symbols(next(iter(groups)))
+    days = None if are_symbols else active_days(groups)
+    for own, own_stays in zip(groups, Groups.of(stays), strict=True):
+        people.append(by_analysis(own, own_stays, min_days, max_q, min_visits, days))
+        if min_visits is not None and not are_symbols:
+            prints.append(fingerprints(own_stays)[1])
+    return without_copies(joined(people), pd.concat(prints)) if prints else joined(people)
 
 
 def by_analysis(
@@ -77,9 +86,10 @@ def by_analysis(
     return people.assign(kept=kept, kept_for_bins=for_bins, reason=reason.mask(for_bins, ""))
 
 
-def without_copies(people: pd.DataFrame, copies: pd.DataFrame) -> pd.DataFrame:
-    """The table of `by_analysis` with the figures of `find_copies`, and the verdicts that follow from them."""
-    n_copied = copies["n_copied"].reindex(people.index, fill_value=0)
+def without_copies(people: pd.DataFrame, prints: pd.DataFrame) -> pd.DataFrame:
+    """The table of `by_analysis` with the copies that everybody's `fingerprints` show, and the verdicts that follow."""
+    copies = copies_among(people["n_visits"], prints)
+    n_copied = copies["n_copied"]
     is_copy = n_copied >= np.maximum(COPIED_SHARE * people["n_visits"], MIN_COPIED)
     verdicts = {name: people[name] & ~is_copy for name in ("kept", "kept_for_bins")}
     figures = people.drop(columns=[*verdicts, "reason"]).assign(n_copied=n_copied, copy_of=copies["copy_of"])

@@ -129,7 +129,7 @@ def _gaps(study: Study) -> Cautions:
 
 
 def _strays(study: Study) -> Cautions:
-    n_strays = max(seqs.attrs.get("strays", 0) for seqs in study.sequences().values())
+    n_strays = max(seqs.attrs.get("strays", 0) for seqs in study.sequence_groups().values())
     if (share := n_strays / study.load("summary/input").at[0, "rows"]) >= NOTICEABLE:
         text = f"Of the rows, {share:.0%} jump away and straight back, and were left out as errors of position."
         yield f"{text} Some may have been real trips.", "03_sequences" if study.kind == "records" else "02_stays"

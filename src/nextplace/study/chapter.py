@@ -9,18 +9,19 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote
 
-import numpy as np
 import pandas as pd
 
 from nextplace.core import parallel
 from nextplace.core.errors import InputError, NotEnoughData
+from nextplace.core.groups import Groups, Table, drawing_order
+from nextplace.files.grouped import group_writer, read_groups
 from nextplace.files.writing import atomic_path, write_csv
 from nextplace.study import comparisons, display, migrations
 from nextplace.study.exhibits import Exhibits, slug
@@ -174,6 +175,28 @@ class Study:
         DataFrame
             The table as it was saved. If no chapter could compute it, `NotEnoughData` is raised.
         """
+        path = self._path(name)
+        return pd.read_csv(path) if path.suffix == ".csv" else migrations.stated(pd.read_parquet(path), name)
+
+    def groups(self, name: str) -> Groups:
+        """A table that may be too large to `load`, such as "traces" or "stays", a group of people at a time.
+
+        Parameters
+        ----------
+        name
+            As for `load`.
+
+        Returns
+        -------
+        Groups
+            Those in which it was saved. A table that was saved as one frame is one group.
+        """
+        path = self._path(name)
+        if path.suffix == ".csv":
+            return Groups.of(self.load(name))
+        return Groups(lambda: (migrations.stated(frame, name) for frame in read_groups(path)))
+
+    def _path(self, name: str) -> Path:
         file = f"{name}.csv" if name.startswith("summary/") else f"{name}.parquet"
         folder = self._work / "results"
         if file not in self._notes.uses["writes"]:
@@ -182,11 +205,9 @@ class Study:
             if file not in self._available and not self._in_run:
                 raise NotEnoughData(f"{folder} holds no table “{name}” from the data of its last run.")
             self.require(file in self._available, f"An earlier chapter could not compute the table “{name}”.")
-        if file.endswith(".csv"):
-            return pd.read_csv(folder / file)
-        return migrations.stated(pd.read_parquet(folder / file), name)
+        return folder / file
 
-    def save(self, name: str, frame: pd.DataFrame, csv: bool = False) -> None:
+    def save(self, name: str, frame: Table, csv: bool = False) -> None:
         """Keep a table under `results/`, for later chapters and for the user.
 
         Parameters
@@ -194,16 +215,37 @@ class Study:
         name
             The name that `load` takes. A slash makes a folder.
         frame
-            The table, which may hold ids and positions.
+            The table, which may hold ids and positions. `Groups` are written one by one, to a single file.
         csv
             Write a copy for spreadsheets beside the Parquet file.
         """
         if name.lower().startswith(PUBLIC):
             raise InputError(f"{name!r} lies in a folder that may be published: keep it with `summary` or rename it.")
         with self._writing(f"{name}.parquet") as path:
-            frame.to_parquet(path)
+            if isinstance(frame, Groups):
+                with group_writer(path) as write:
+                    for group in frame:
+                        write(group)
+            else:
+                frame.to_parquet(path)
         if csv:
-            self._save_csv(f"{name}.csv", frame)
+            self._save_csv(f"{name}.csv", self.load(name) if isinstance(frame, Groups) else frame)
+
+    def read_traces(self) -> dict[str, Any]:
+        """Read the study's own files, with its settings, into the table "traces". They are never all in memory.
+
+        Returns
+        -------
+        dict
+            The account of the read, which `nextplace.read_traces` gives as `attrs`.
+        """
+        from nextplace.files.traces.partitions import trace_groups  # Slow to import, and one chapter needs them.
+        from nextplace.study.inputs import study_reader
+
+        self.require(self.settings.traces, "This study names no traces to read.")
+        reader = study_reader(self.settings)
+        self.save("traces", Groups(lambda: trace_groups(reader)))
+        return reader.account.attrs()
 
     def summary(self, name: str, frame: pd.DataFrame) -> None:
         """Keep a small table that holds nobody's id or position under `results/summary/`."""
@@ -254,24 +296,38 @@ class Study:
         self.require(len(both), f"Neither this study nor a reference study has the table “{name}”.")
         return both.assign(own=both["data_set"].isin(list(tables)))
 
-    def save_sequences(self, sequences: dict[str, pd.DataFrame], source: str = "mobility") -> None:
-        """Keep a frame of sequences for each configuration."""
-        tables = {name: f"sequences/{source}-{re.sub(r'[^a-z0-9.]+', '-', name.lower())}" for name in sequences}
-        for name, frame in sequences.items():
-            self.save(tables[name], frame)
+    def save_sequences(self, sequences: dict[str, pd.DataFrame] | Groups, source: str = "mobility") -> None:
+        """Keep a frame of sequences for each configuration, from a dictionary or from `Groups` that each give one."""
+        groups: Iterable[dict[str, pd.DataFrame]] = sequences if isinstance(sequences, Groups) else [sequences]
+        tables, writers = {}, {}
+        with ExitStack() as files:
+            for name, frame in (item for group in groups for item in group.items()):
+                if name not in tables:
+                    tables[name] = f"sequences/{source}-{re.sub(r'[^a-z0-9.]+', '-', name.lower())}"
+                    if isinstance(sequences, Groups):
+                        path = files.enter_context(self._writing(f"{tables[name]}.parquet"))
+                        writers[name] = files.enter_context(group_writer(path))
+                writers[name](frame) if writers else self.save(tables[name], frame)
         self.save(f"sequences/{source}", pd.DataFrame({"configuration": list(tables), "table": list(tables.values())}))
 
     def sequences(self, source: str = "mobility") -> dict[str, pd.DataFrame]:
-        """The sequences of each configuration, or with `source="synthetic"` of each family."""
+        """The sequences of each configuration, or with `source="synthetic"` of each family, all in memory."""
         return {name: self.load(table) for name, table in self.load(f"sequences/{source}").itertuples(index=False)}
 
-    def sample(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The rows of at most `settings.max_trained_people` people: the same ones for any frame of the same people."""
-        users = pd.Series(frame["user"].unique())
-        if len(users) <= self.settings.max_trained_people:
-            return frame
-        lots = pd.util.hash_array(users.astype(str).to_numpy(object), hash_key=f"{self.settings.seed:016d}")
-        return frame[frame["user"].isin(users.iloc[np.argsort(lots)[: self.settings.max_trained_people]])]
+    def sequence_groups(self, source: str = "mobility") -> dict[str, Groups]:
+        """The same as `sequences`, each as `Groups`, so that there may be any number of people."""
+        return {name: self.groups(table) for name, table in self.load(f"sequences/{source}").itertuples(index=False)}
+
+    def sample(self, frame: Table) -> pd.DataFrame:
+        """The rows of at most `settings.max_trained_people` people: the same ones for any frame of the same people.
+
+        From `Groups`, it takes no more of them than ten million rows allow, but always one.
+        """
+        n_people, seed = self.settings.max_trained_people, self.settings.seed
+        if isinstance(frame, Groups):
+            return frame.sample(n_people, seed)
+        users = pd.Index(frame["user"].unique())
+        return frame[frame["user"].isin(users[drawing_order(users, seed)[:n_people]])]
 
     def held_out(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of the people on whom the new methods are judged."""

@@ -1,7 +1,11 @@
 """A study's traces."""
 
+from dataclasses import fields
+from typing import Any
+
 import pandas as pd
 
+from nextplace.files.traces.batches import Options, TraceReader
 from nextplace.files.traces.reading import read_traces
 from nextplace.study.settings import Settings
 
@@ -13,14 +17,36 @@ KINDS = {
 }
 
 
+def describe_kind(kind: str) -> str:
+    """Say what a kind of rows is, and what a study does with them.
+
+    Parameters
+    ----------
+    kind
+        As from `kind_of`.
+
+    Returns
+    -------
+    str
+        Words that can follow "The rows are".
+
+    Examples
+    --------
+    >>> nxp.describe_kind("symbols")
+    'symbols with no time, so they are used in the order given'
+    """
+    return KINDS[kind]
+
+
+def study_reader(settings: Settings) -> TraceReader:
+    """A reader of the user's traces, with the study's options."""
+    return TraceReader(settings.traces, Options(**_options(settings)))
+
+
 def study_traces(settings: Settings) -> pd.DataFrame:
-    """Read the user's traces with the study's options."""
-    return read_traces(
-        settings.traces,
-        settings.tz,
-        settings.columns,
-        date_order=settings.date_order,
-        encoding=settings.encoding,
-        max_accuracy_m=settings.max_accuracy_m,
-        max_speed_m_s=settings.max_speed_m_s,
-    )
+    """All the user's traces in one frame."""
+    return read_traces(settings.traces, **_options(settings))
+
+
+def _options(settings: Settings) -> dict[str, Any]:
+    return {option.name: getattr(settings, option.name) for option in fields(Options)}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,7 +15,6 @@ from nextplace.core.configuration import Configuration
 from nextplace.core.errors import InputError
 from nextplace.core.progress import track
 from nextplace.files.geojson import write_geojson
-from nextplace.files.traces.batches import Options, TraceReader
 from nextplace.files.traces.cleaning import to_frame
 from nextplace.files.traces.partitions import Part, by_people, partitioned
 from nextplace.files.traces.roles import kind_from_roles
@@ -26,9 +24,9 @@ from nextplace.measures.predictability import both_limits, predictability
 from nextplace.sequences.bins import bin_sequences
 from nextplace.sequences.gaps import moves_across_gaps
 from nextplace.sequences.next_place import place_sequences
-from nextplace.stays.copies import copies_among, fingerprints
+from nextplace.stays.copies import fingerprints
 from nextplace.stays.selection import COPY, by_analysis, verdict_lines, without_copies
-from nextplace.study.inputs import KINDS
+from nextplace.study.inputs import describe_kind, study_reader
 from nextplace.study.preparation import is_robust, stray_lines, study_places, study_stays
 from nextplace.study.settings import Settings
 
@@ -70,8 +68,7 @@ def measure(settings: Settings, bins: str | None = None, geojson: Path | None = 
         raise InputError(f"{geojson} would replace or join the traces: save the stays somewhere else.")
     if settings.scheduler:
         parallel.connect(settings.scheduler).close()  # Fail before the files are read.
-    options = Options(**{option.name: getattr(settings, option.name) for option in fields(Options)})
-    reader = TraceReader(settings.traces, options)
+    reader = study_reader(settings)
     with partitioned(reader) as parts:
         kind = kind_from_roles(reader.columns)
         if bins and kind == "symbols":
@@ -109,7 +106,9 @@ def measure(settings: Settings, bins: str | None = None, geojson: Path | None = 
     table = table.astype({"n_rows": "int64", "kept": "bool"} | {name: "Int64" for name in COUNTS if name in table})
     reader.account.notes += stray_lines(sum(part.n_strays for part in done))
     reader.account.notes += verdict_lines(people) if kind != "symbols" else []
-    reader.account.notes.append(f"The rows are {KINDS[kind]}. Everyone is measured, on the sequences: {done[0].label}.")
+    reader.account.notes.append(
+        f"The rows are {describe_kind(kind)}. Everyone is measured, on the sequences: {done[0].label}."
+    )
     if kind != "symbols" and not settings.tz:
         reader.account.notes.append("Days and hours are in UTC, since no time zone was given.")
     table.attrs = reader.account.attrs()
@@ -152,7 +151,7 @@ def _verdicts(done: list[_Measured], users: pd.Index) -> pd.DataFrame:
         return people
     prints = pd.concat(part.fingerprints for part in done)
     prints = prints[prints["key"].duplicated(keep=False)]
-    return without_copies(people, copies_among(people["n_visits"], prints.assign(user=users.take(prints["user"]))))
+    return without_copies(people, prints.assign(user=users.take(prints["user"])))
 
 
 def _by_id(tables: list[pd.DataFrame], users: pd.Index) -> pd.DataFrame:

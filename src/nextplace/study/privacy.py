@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +31,7 @@ WORD = re.compile(r"\w+")
 DEGREES = re.compile(r"(?<![\d.])\d{1,3}\.\d{3,}")
 # An id with no letter counts only if fewer than one in this many numbers of its length is an id.
 RARITY = 100_000
+STEPS_A_DEGREE = 1000  # A position is written with three decimals or more.
 
 
 @dataclass
@@ -101,7 +102,7 @@ def find_leak(publication: Publication, tables: Sequence[Path], time_zone: str |
         return "a figure of one real person"
     words = html.unescape(re.sub(r"base64,[\w+/=]+", "", publication.words))
     text = f"{words}\n{publication.numbers}".replace(time_zone or "\n", "\n")
-    ids = {str(user) for table in tables for batch in _batches(table, ["user"]) for user in batch["user"].unique()}
+    ids = set().union(*(_ids(table, table.stat().st_ino, table.stat().st_mtime_ns) for table in tables))
     if user := next((user for user in publication.users if user in ids), None) or _written_id(text, ids):
         return f"the real id {user!r}"
     positions = (batch.abs().to_numpy(float) for table in tables for batch in _batches(table, ["lat", "lon"]))
@@ -146,8 +147,12 @@ def _written_position(words: str, text: str, batches: Iterable[NDArray[np.float6
     first = np.flatnonzero(np.minimum(n_decimals[:-1], n_decimals[1:]) >= needed)
     as_lat, as_lon = np.r_[first, first + 1], np.r_[first + 1, first]
     alone = [number for number in DEGREES.findall(words) if _n_decimals(number.rstrip("0")) >= 5 and float(number) > 10]
-    for positions in batches:
-        lats, lons = positions[np.argsort(positions[:, 0])].T
+    # Sorting is slow, so only the positions within a step of some written latitude are sorted.
+    is_written = np.zeros(1000 * STEPS_A_DEGREE + 1, bool)
+    is_written[(values[as_lat, None] * STEPS_A_DEGREE).astype(int) + np.array([-1, 0, 1])] = True
+    for positions in batches if len(first) or alone else ():
+        near = positions[is_written[(np.fmin(positions[:, 0], 999) * STEPS_A_DEGREE).astype(int)]]
+        lats, lons = near[np.argsort(near[:, 0])].T
         starts, stops = (np.searchsorted(lats, values[as_lat] + side * errors[as_lat]) for side in (-1, 1))
         for pair in np.flatnonzero(stops > starts):
             if (abs(lons[starts[pair] : stops[pair]] - values[as_lon[pair]]) <= errors[as_lon[pair]]).any():
@@ -162,13 +167,19 @@ def _n_decimals(number: str) -> int:
     return len(number.partition(".")[2])
 
 
+@lru_cache(maxsize=2 * len(PRIVATE_TABLES))
+def _ids(table: Path, *version: int) -> set[str]:
+    """Every chapter and page is checked, and the table may hold a hundred million rows."""
+    return {str(user) for batch in _batches(table, ["user"]) for user in batch["user"].unique()}
+
+
 def _batches(table: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(table) as file:
         if set(columns) <= set(file.schema_arrow.names):
-            for batch in file.iter_batches(2**20, columns=columns):
-                yield batch.to_pandas(ignore_metadata=True)[columns]
+            for number in range(file.num_row_groups):
+                yield file.read_row_group(number, columns).to_pandas(ignore_metadata=True)[columns]
 
 
 @cache

@@ -69,7 +69,7 @@ def read_traces(
     rules, users = rules_for(reader), reader.users.index
     with reader.named_errors():
         parts = [clean(concatenate(runs.pop()), rules, reader.account.dropped) for _ in range(len(runs))]
-    traces = to_frame(_in_order_of(users, parts), tz, users, reader.places.index)
+    traces = to_frame(in_order_of(users, parts), tz, users, reader.places.index)
     traces.attrs = reader.account.attrs()
     return traces
 
@@ -118,7 +118,7 @@ def rules_for(reader: TraceReader) -> Rules:
     return Rules(reader.options.tz, reader.options.max_speed_m_s, lone, last_year, place_ranks)
 
 
-def _in_order_of(users: pd.Index, parts: list[Rows]) -> Rows:
+def in_order_of(users: pd.Index, parts: list[Rows]) -> Rows:
     """Copy clean parts, which share nobody, into new arrays in order of the people's ids."""
     sizes = [np.bincount(part["user"]) for part in parts]
     totals, order = np.zeros(len(users), np.int64), users.argsort()
