@@ -58,3 +58,7 @@ def test_threads_change_nothing(monkeypatch):
         monkeypatch.setenv("NEXTPLACE_THREADS", threads)
         by_threads.append(scores(*sequences))
     np.testing.assert_array_equal(*by_threads)
+
+
+def test_weights_that_outgrow_half_a_word_are_summed_whole():
+    assert scores([0] * 45_000).tolist() == [1]
