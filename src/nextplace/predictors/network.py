@@ -23,6 +23,7 @@ import keras
 
 SMALLEST_VOCABULARY = 64
 CACHED_NETWORKS = 4
+STEPS_PER_CALL = 64  # A call into jax costs half as much as a small network's step.
 
 
 class State(NamedTuple):
@@ -59,7 +60,7 @@ class Network:
         self._model = build_model(vocabulary, embedding, units)
         self._optimizer = keras.optimizers.Adam(learning_rate)
         self._optimizer.build(self._model.trainable_variables)
-        self._step = jax.jit(self._descend)
+        self._train = jax.jit(self._steps)
         self._predict = jax.jit(partial(self._log_probabilities, training=False))
 
     def start(self, rng: np.random.Generator) -> State:
@@ -71,8 +72,9 @@ class Network:
     def train_epoch(self, state: State, windows: NDArray[np.int32], targets: NDArray[np.int32], n_places: int) -> State:
         """One pass over the examples, in the order given."""
         examples = _batches(np.column_stack([windows, targets, np.ones_like(targets)]))
-        for batch in examples:
-            state = self._step(state, batch, np.int32(n_places))
+        for first in range(0, len(examples), STEPS_PER_CALL):
+            batches = np.resize(examples[first : first + STEPS_PER_CALL], (STEPS_PER_CALL, *examples.shape[1:]))
+            state = self._train(state, batches, min(len(examples) - first, STEPS_PER_CALL), n_places)
         return state
 
     def log_probabilities(self, state: State, windows: NDArray[np.int32], n_places: int) -> NDArray[np.float32]:
@@ -85,6 +87,9 @@ class Network:
         logits, seeds = self._model.stateless_call(weights, seeds, windows, training=training)
         is_place = jax.numpy.arange(self._vocabulary) < n_places
         return jax.nn.log_softmax(jax.numpy.where(is_place, logits, -1e9)), seeds
+
+    def _steps(self, state: State, batches: Any, n_steps: Any, n_places: Any) -> State:
+        return jax.lax.fori_loop(0, n_steps, lambda step, state: self._descend(state, batches[step], n_places), state)
 
     def _descend(self, state: State, batch: Any, n_places: Any) -> State:
         windows, targets, is_real = batch[:, :WINDOW], batch[:, WINDOW], batch[:, WINDOW + 1]

@@ -5,52 +5,70 @@ which the expert for a lag names the symbol that many steps back.
 """
 
 from libc.math cimport exp, log
+from libc.string cimport memset
 
 import numpy as np
 
 from nextplace.core._newton cimport newton_step
 
-cdef Py_ssize_t MAX_VOTERS = 200  # Only the latest visits to a context vote.
 cdef double CONTEXT_PRIOR = 4  # The votes that popularity casts beside those of a context.
 cdef double COPY_ODDS = 2, WEIGHT_VARIANCE = 0.07
 
 
 def learn(
     const Py_ssize_t[::1] symbols,
-    const Py_ssize_t[:, ::1] earlier,
+    const Py_ssize_t[:, ::1] contexts,
+    const Py_ssize_t[:, ::1] retiring,
     const double[:, ::1] lag_priors,
     const double[::1] share_rates,
 ):
     """Forecast each symbol from those before it. Returns the probabilities of the true and the likeliest symbol.
 
     The features are a symbol's frequency, the time since its last visit, and the votes of earlier positions. Those with
-    the same context vote equally: `earlier[c, t]` is the last one before `t`, or -1. Those at each lag vote by the
-    lag's weight, of which the share `share_rates[c]` returns to `lag_priors[c]` at each step.
+    the same `contexts[c, t]` vote equally, at most 255 of them: `t` takes the place of `retiring[c, t]`, unless that is
+    -1. Those at each lag vote by the lag's weight, of which the share `share_rates[c]` returns to `lag_priors[c]` at
+    each step. No two rows of `contexts` have a number in common.
     """
-    cdef Py_ssize_t n = symbols.shape[0], m = np.max(symbols) + 1, n_contexts = earlier.shape[0]
-    cdef Py_ssize_t n_features = 2 + n_contexts + lag_priors.shape[0], t, c, x, s, voters, reach
+    cdef Py_ssize_t n = symbols.shape[0], m = np.max(symbols) + 1, n_contexts = contexts.shape[0]
+    cdef Py_ssize_t n_features = 2 + n_contexts + lag_priors.shape[0], t, c, x, slot
     result = np.empty((2, n))
-    cdef double[:, ::1] forecasts = result, features = np.empty((n_features, m)), lag_weights = np.array(lag_priors)
+    cdef double[:, ::1] forecasts = result, features = np.empty((n_features, m))
+    cdef unsigned char[:, ::1] voters = np.zeros((np.max(contexts) + 1, m), np.uint8)
     cdef double[:, ::1] covariance = WEIGHT_VARIANCE * np.eye(n_features)
     cdef double[::1] weights = np.zeros(n_features), log_of = np.log(np.arange(n + 1).clip(1))
     cdef Py_ssize_t[::1] counts = np.ones(m, np.intp), visited = np.full(m, -1, np.intp)
     cdef double[::1] probs = np.empty(m), gradient = np.empty(n_features)
-    cdef Py_ssize_t[::1] reaches = np.array([np.flatnonzero(prior).max() + 1 for prior in np.asarray(lag_priors)])
-    cdef double total, highest, gain
+    owners, columns = np.nonzero(lag_priors)  # A lag with no prior never gets any weight.
+    cdef Py_ssize_t[::1] lags = columns + 1, starts = np.searchsorted(owners, range(lag_priors.shape[0] + 1))
+    cdef Py_ssize_t[::1] reached = np.array(starts)
+    cdef double[::1] priors = np.asarray(lag_priors)[owners, columns], lag_weights = np.array(priors)
+    cdef double[:, ::1] totals = np.full((lag_priors.shape[0], 2), 1e-100)  # Of the weights and priors within reach.
+    cdef double total, highest, gain, kept, renewed, weight
     cdef double* votes
     weights[0] = 0.5
     with nogil:
         for t in range(n):
-            features[:] = 0
             for c in range(n_contexts):
-                s, voters = earlier[c, t], 0
-                while s >= 0 and voters < MAX_VOTERS:
-                    features[2 + c, symbols[s]] += 1 / CONTEXT_PRIOR
-                    s, voters = earlier[c, s], voters + 1
+                for x in range(m):
+                    features[2 + c, x] = voters[contexts[c, t], x] / CONTEXT_PRIOR
+                voters[contexts[c, t], symbols[t]] += 1
+                if retiring[c, t] >= 0:
+                    voters[contexts[c, t], symbols[retiring[c, t]]] -= 1
             gain = COPY_ODDS * (t + m) / counts[symbols[t]]
             for c in range(lag_priors.shape[0]):
-                votes, reach = &features[2 + n_contexts + c, 0], min(t, reaches[c])
-                vote_by_lag(&symbols[t], &lag_weights[c, 0], &lag_priors[c, 0], reach, share_rates[c], gain, votes)
+                if reached[c] < starts[c + 1] and lags[reached[c]] == t:
+                    totals[c, 0] += priors[reached[c]]
+                    totals[c, 1] += priors[reached[c]]
+                    reached[c] += 1
+                kept, renewed = (1 - share_rates[c]) / totals[c, 0], share_rates[c] / totals[c, 1]
+                votes, total = &features[2 + n_contexts + c, 0], 1e-100
+                memset(votes, 0, m * sizeof(double))
+                for slot in range(starts[c], reached[c]):  # Each lag votes, and only then is rewarded if it matches.
+                    x, weight = symbols[t - lags[slot]], kept * lag_weights[slot] + renewed * priors[slot]
+                    votes[x] += weight
+                    lag_weights[slot] = weight = weight * (1 + gain * (x == symbols[t]))
+                    total += weight
+                totals[c, 0] = total
             total = highest = 0
             for x in range(m):
                 features[0, x], features[1, x] = log_of[counts[x]], log_of[t - visited[x]]
@@ -68,27 +86,6 @@ def learn(
             counts[symbols[t]] += 1
             visited[symbols[t]] = t
     return result
-
-
-cdef void vote_by_lag(
-    const Py_ssize_t* now,
-    double* lag_weights,
-    const double* prior,
-    Py_ssize_t reach,
-    double share_rate,
-    double gain,
-    double* votes,
-) noexcept nogil:
-    """Add each lag's vote, and only then reward by `gain` the lags that match the symbol at `now`."""
-    cdef Py_ssize_t lag
-    cdef double total = 1e-100, prior_total = 1e-100
-    for lag in range(reach):
-        total, prior_total = total + lag_weights[lag], prior_total + prior[lag]
-    cdef double kept = (1 - share_rate) / total, renewed = share_rate / prior_total
-    for lag in range(reach):
-        lag_weights[lag] = kept * lag_weights[lag] + renewed * prior[lag]
-        votes[now[-1 - lag]] += lag_weights[lag]
-        lag_weights[lag] *= 1 + gain * (now[-1 - lag] == now[0])
 
 
 cdef inline double dot(const double* a, const double* b, Py_ssize_t size) noexcept nogil:

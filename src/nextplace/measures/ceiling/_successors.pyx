@@ -9,6 +9,9 @@ from libc.stdint cimport int32_t
 
 import numpy as np
 
+cdef enum:
+    LANES = 16  # Concentrations that are worked on side by side.
+
 cdef Py_ssize_t SAFE_POWER = 24  # A higher power could overflow, so it is taken in logarithms.
 
 
@@ -54,11 +57,14 @@ def row_evidence(
     """For each row and prior, the log of the marginal likelihood over the likelihood under `base` itself.
 
     The priors are a Dirichlet around `base` for each concentration, then one favourite symbol for each strength.
+    The concentrations must ascend.
     """
     cdef Py_ssize_t n_cells = counts.shape[0], n_dirichlet = concentrations.shape[0], first = 0, stop, total, row, k
     result = np.zeros((cell_rows[n_cells - 1] + 1, n_dirichlet + strengths.shape[0]))
     cdef double[:, ::1] evidence = result
     cdef double[::1] log_rest = np.log1p(np.negative(strengths))
+    if n_dirichlet > LANES:
+        raise ValueError("There are too many concentrations.")
     with nogil:
         while first < n_cells:
             row, stop, total = cell_rows[first], first, 0
@@ -66,8 +72,7 @@ def row_evidence(
                 total += counts[stop]
                 stop += 1
             if total > 1:  # A lone symbol is as likely under every prior.
-                for k in range(n_dirichlet):
-                    evidence[row, k] = dirichlet(&counts[first], &base[first], stop - first, concentrations[k])
+                dirichlet(&counts[first], &base[first], stop - first, concentrations, &evidence[row, 0])
                 for k in range(strengths.shape[0]):
                     evidence[row, n_dirichlet + k] = total * log_rest[k] + favourite(
                         &counts[first], &base[first], stop - first, strengths[k] / (1 - strengths[k])
@@ -76,22 +81,29 @@ def row_evidence(
     return result
 
 
-cdef inline double dirichlet(
-    const Py_ssize_t* counts, const double* base, Py_ssize_t size, double alpha
+cdef inline void dirichlet(
+    const Py_ssize_t* counts, const double* base, Py_ssize_t size, const double[::1] concentrations, double* logarithms
 ) noexcept nogil:
     """The Pólya urn as a running product, which is several times faster than log-gamma for small counts."""
-    cdef double above = 1, below = 1, logarithm = 0, seen = alpha, step
-    cdef Py_ssize_t cell, repeat
+    cdef double[LANES] alpha, above, below
+    cdef double seen = 0, step
+    cdef Py_ssize_t cell, repeat, k, n = concentrations.shape[0]
+    for k in range(LANES):
+        alpha[k], above[k], below[k] = concentrations[min(k, n - 1)], 1, 1
     for cell in range(size):
         step = 1 / base[cell]
         for repeat in range(counts[cell]):
-            above *= alpha + repeat * step
-            below *= seen
+            for k in range(LANES):
+                above[k] *= alpha[k] + repeat * step
+                below[k] *= alpha[k] + seen
             seen += 1
-            if above + below > 1e250 or above < 1e-250:
-                logarithm += log(above / below)
-                above = below = 1
-    return logarithm + log(above / below)
+            if above[LANES - 1] + below[LANES - 1] > 1e250 or above[0] < 1e-250 * max(below[0], 1):
+                for k in range(LANES):
+                    if k < n:
+                        logarithms[k] += log(above[k] / below[k])
+                    above[k] = below[k] = 1
+    for k in range(n):
+        logarithms[k] += log(above[k] / below[k])
 
 
 cdef inline double favourite(

@@ -7,6 +7,7 @@ from nextplace.measures.ceiling.contexts import Peaks, lagged
 from nextplace.measures.ceiling.rhythms import Times
 from nextplace.measures.ceiling.successors import Indices, refine
 
+MAX_VOTERS = 200  # Only the latest visits to a context vote.
 COPY_REACH = 500  # Steps back, unless a period or lag is longer.
 RECENT_DECAY, RECENT_STEPS = 0.8, 24
 COPY_SHARE_RATE = 0.2
@@ -26,12 +27,15 @@ def run_learner(symbols: Indices, peaks: Peaks, times: Times | None = None) -> t
     # These follow whichever earlier stretch resembles the present one, at any lag or a whole number of periods back.
     following = [lags > 0, lags % period == 0]
     priors, share_rates = np.array(fixed + following), np.repeat([1, COPY_SHARE_RATE], [len(fixed), len(following)])
-    earlier = np.array([_last_with_same(rows) for rows in contexts])
-    probs, max_probs = learn(symbols, earlier, priors / priors.sum(axis=1, keepdims=True), share_rates)
+    rows = refine(np.arange(len(contexts)).repeat(len(symbols)), np.concatenate(contexts))
+    voting = np.reshape([rows, _retiring(rows, len(symbols))], (2, len(contexts), -1))
+    probs, max_probs = learn(symbols, *voting, priors / priors.sum(axis=1, keepdims=True), share_rates)
     return np.log(probs).sum(), max_probs[len(max_probs) // 2 :].mean()
 
 
-def _last_with_same(rows: Indices) -> Indices:
+def _retiring(rows: Indices, length: int) -> Indices:
+    """The position that had the same row `MAX_VOTERS` times before, or -1. Each context has `length` of them."""
     order, earlier = np.argsort(rows, kind="stable"), np.full(len(rows), -1)
-    earlier[order[1:]] = np.where(np.diff(rows[order]) == 0, order[:-1], -1)
+    now, then = order[MAX_VOTERS:], order[:-MAX_VOTERS]
+    earlier[now] = np.where(rows[now] == rows[then], then % length, -1)
     return earlier
