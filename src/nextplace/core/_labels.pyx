@@ -105,8 +105,7 @@ def step_range(const key_t[::1] keys, const int32_t[::1] codes, const int64_t[:]
     `last_rows` starts at -1 for each label.
     """
     cdef Py_ssize_t run, row = 0, stop, before
-    cdef key_t least = <key_t>INT64_MAX, greatest = -1, step
-    cdef bint falls = False
+    cdef key_t least = <key_t>INT64_MAX, step = -1, greatest = -1
     with nogil:
         for run in range(codes.shape[0]):
             stop, before = row + lengths[run], last_rows[codes[run]]
@@ -114,15 +113,17 @@ def step_range(const key_t[::1] keys, const int32_t[::1] codes, const int64_t[:]
             if before < 0:
                 before, row = row, row + 1
             while row < stop:
-                falls |= not keys[row] >= keys[before]
-                step, row = keys[row] - keys[before], row + 1
-                least, greatest = min(least, step), max(greatest, step)
+                if unlikely(keys[row] - keys[before] != step or step < 0):
+                    step = keys[row] - keys[before]
+                    if not (step >= 0 and keys[row] >= keys[before]):  # Either alone is fooled by an overflow.
+                        with gil:
+                            return None
+                    least, greatest = min(least, step), max(greatest, step)
+                row += 1
                 while row < stop and keys[row] - keys[row - 1] == step:
                     row += 1
                 before = row - 1
-            if falls:
-                break
-    return None if falls else (least, greatest) if least <= greatest else ()
+    return (least, greatest) if least <= greatest else ()
 
 
 def number_runs(const code_t[::1] labels):
