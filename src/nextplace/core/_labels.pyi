@@ -19,7 +19,7 @@ def group_rows(
     values: NDArray[np.signedinteger] | None,
 ) -> None: ...
 def step_range(
-    keys: NDArray[np.int64 | np.float64],
+    keys: NDArray[np.number],
     codes: NDArray[np.int32],
     lengths: NDArray[np.int64],
     last_rows: NDArray[np.int64],

@@ -116,7 +116,7 @@ def _odds_by_age(n_states: int, from_home: NDArray[np.bool_], moved: NDArray[np.
 def _prior_rates(odds: Floats, visited: Symbols, n_phases: int, n_bins: int, freedom: Freedom) -> list[Rates]:
     """The sampler's five tables. A state draws moves as it drew the visits that were seen."""
     n_states = odds.shape[1]
-    targets = (np.bincount(visited, minlength=n_states)[:, None] + 0.1).repeat(n_states, axis=1)
+    targets = (np.bincount(visited, minlength=n_states).astype(float)[:, None] + 0.1).repeat(n_states, axis=1)
     np.fill_diagonal(targets[:-1], 0)  # Only the rare places' state can follow itself.
     even = np.ones((n_phases, n_states))
     return [
