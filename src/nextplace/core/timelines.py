@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nextplace.core import _timelines
 from nextplace.core.errors import InputError
-from nextplace.core.labels import label_runs
+from nextplace.core.labels import Runs, label_runs
 from nextplace.core.parallel import map_blocks
 
 PERSON_SPAN_S = 2**39  # Over 17,000 years.
@@ -47,6 +47,11 @@ def timelines(user: pd.Series, times: pd.DatetimeIndex | None = None) -> Timelin
     runs = label_runs(user, sort=True)
     if runs.codes.min(initial=0) < 0:
         raise InputError(f"Column 'user' is empty in {user.isna().sum():,} of the rows.")
+    return timelines_of(runs, times)
+
+
+def timelines_of(runs: Runs, times: pd.DatetimeIndex | None) -> Timelines:
+    """`timelines` of people who are numbered already, in order of their numbers."""
     offsets = runs.offsets()
     rows = runs.rows(offsets)
     people = Timelines(runs.labels.rename("user"), offsets, rows)

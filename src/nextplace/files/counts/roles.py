@@ -9,9 +9,9 @@ import pandas as pd
 
 from nextplace.files.tables.account import Account, OtherData
 from nextplace.files.tables.blocks import Table, tables_in
-from nextplace.files.tables.cells import shows
+from nextplace.files.tables.cells import as_text, normalized, shows
 from nextplace.files.tables.folders import usable_tables
-from nextplace.files.tables.headers import Aliases, Columns, is_role_list, known_headers
+from nextplace.files.tables.headers import Aliases, Columns, is_role_list, known_headers, listed_headers
 from nextplace.files.tables.ids import read_ids
 from nextplace.files.tables.opening import about
 from nextplace.files.tables.times import is_time_of_day, paired_day
@@ -47,22 +47,21 @@ def require_roles(found: Mapping[str, Any], roles: list[str], headers: Any, sett
     if missing := [role for role in roles if role not in found]:
         example = {role: role.upper() for role in roles}
         remedy = f"name them with the setting {setting} (in Python, columns={example})" if setting else "rename it"
-        shown = ", ".join(repr(str(header)[:40]) for header in list(headers)[:12])
         problem = f"no {missing[0]} column"
-        raise OtherData(problem, f"found {problem} among the headers {shown}; {remedy}.")
+        raise OtherData(problem, f"found {problem} among the headers {listed_headers(headers)}; {remedy}.")
 
 
 def site_labels(column: pd.Series) -> pd.Series:
     """Names as text, without the differences that cannot be seen: kinds of space, and ways to encode an accent."""
     codes, distinct = pd.factorize(column)
     names, is_none = read_ids(pd.Index(distinct), column.name)
-    tidy = names.astype("str").str.normalize("NFC").str.replace("\u00a0", " ").where(~is_none)
+    tidy = normalized(as_text(names), "NFC").str.replace("\u00a0", " ").where(~is_none)
     return pd.Series(tidy.array.take(codes, allow_fill=True), column.index, name=column.name)
 
 
 def label_key(labels: Any) -> Any:
     """Names as they are matched between files, without what typing changes: case, width and a last full stop."""
-    text = labels.astype("str").str.normalize("NFKC").str.strip(" .").str.casefold()
+    text = normalized(as_text(labels), "NFKC").str.strip(" .").str.casefold()
     # Spreadsheets drop the zeros in front of a code in one file, and keep them in a header of the other.
     return text.str.replace(r"^0+(\d+)$", r"\1", regex=True)
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from nextplace.core.parallel import thread_count
 from nextplace.files.tables.account import OtherData
-from nextplace.files.tables.cells import TEXT_DTYPE
+from nextplace.files.tables.cells import text_array
 from nextplace.files.tables.delimited import Block, delimited_blocks, sniff
 from nextplace.files.tables.geographic import LAYERS, geometry_in, is_geojson, layers
 from nextplace.files.tables.layout import unnamed
@@ -43,6 +43,7 @@ NOT_READ = {
     }.items()
     for suffix in suffixes.split()
 }
+STRINGS = (pa.large_string(), pa.string(), pa.string_view())
 FOOTER = r"[^\W\d]+: |[*©]"
 PARQUET_BLOCK_ROWS = 1 << 21
 
@@ -90,7 +91,8 @@ class Table:
         frame.attrs["separator"] = self.separator
         empty = [name for i, name in enumerate(frame) if name == unnamed(i) and frame[name].isna().all()]
         labels = {name: dtype.categories.dtype for name, dtype in frame.dtypes.items() if dtype == "category"}
-        return frame.drop(columns=[] if self.names[:2] == [unnamed(0), unnamed(1)] else empty).astype(labels)
+        frame = frame.drop(columns=empty) if empty and self.names[:2] != [unnamed(0), unnamed(1)] else frame
+        return frame.astype(labels) if labels else frame
 
 
 def tables_in(path: Path, encoding: str | None = None, header: bool = True, known: Collection[str] = ()) -> list[Table]:
@@ -131,9 +133,13 @@ def as_frame(blocks: list[Block]) -> pd.DataFrame:
 
 
 def _series(cells: pa.ChunkedArray, lines: pd.Index, name: str) -> pd.Series:
-    if cells.type in (pa.large_string(), pa.string(), pa.string_view()):
-        text = _trimmed(cells.cast(pa.large_string()) if cells.type != pa.large_string() else cells)
-        return pd.Series(pd.arrays.ArrowStringArray(text, dtype=TEXT_DTYPE), lines, name=name, copy=False)
+    if cells.type in STRINGS:
+        return pd.Series(text_array(_trimmed(cells)), lines, name=name, copy=False)
+    if pa.types.is_dictionary(cells.type) and cells.type.value_type in STRINGS:  # Arrow would make an object of each.
+        coded = cells.combine_chunks()
+        labels = pd.Index(text_array(coded.dictionary.cast(pa.large_string())), copy=False)
+        codes = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return pd.Series(pd.Categorical.from_codes(codes, labels, validate=False), lines, name=name, copy=False)
     column = cells.to_pandas(date_as_object=False, integer_object_nulls=True, use_threads=False)
     column.index, column.name = lines, name
     return column
@@ -157,6 +163,7 @@ def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
 
 def _trimmed(chunks: pa.ChunkedArray) -> pa.Array:
     cells = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    cells = cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
     if pc.utf8_trim_whitespace(cells).equals(cells) and pc.min(pc.binary_length(cells)).as_py() != 0:
         return cells
     if pc.any(pc.starts_with(cells, ' "')).as_py():  # Arrow honours a quote only right after the separator.

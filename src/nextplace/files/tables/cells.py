@@ -1,5 +1,6 @@
 """Reading numbers and blanks from a column, and naming the cell that cannot be read."""
 
+from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -20,9 +21,26 @@ LIKE_SIZE = 30
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 
+def text_array(text: pa.Array) -> pd.arrays.ArrowStringArray:
+    """Arrow's text as that of pandas, without a copy or a search for its type."""
+    return pd.arrays.ArrowStringArray(text, dtype=TEXT_DTYPE)
+
+
 def as_text(cells: Cells) -> Cells:
     """As `astype("str")`, which takes longer to find nothing to do than a small column takes to parse."""
     return cells if cells.dtype == TEXT_DTYPE else cells.astype(TEXT_DTYPE)
+
+
+def normalized(text: Cells, form: str) -> Cells:
+    """As `text.str.normalize`, which goes through Python for each value even if all are ASCII."""
+    return text if _all(pc.string_is_ascii, text) else text.str.normalize(form)
+
+
+def first_text(text: pd.Series) -> str:
+    """The first value that is not missing, if there is one."""
+    cells = pa.array(text.array)
+    cells = cells.drop_null() if cells.null_count else cells
+    return cells[0].as_py() if len(cells) else ""
 
 
 def first_of_each(column: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
@@ -44,10 +62,10 @@ def parse_numbers(column: pd.Series, grouped: bool = False) -> pd.Series:
     text = as_text(column)
     if grouped:
         text = _ungrouped(text, column.attrs.get("separator"))
-    try:
-        return _floats(text)
-    except pa.ArrowInvalid:
-        text = without_blanks(text).str.normalize("NFKC").str.replace(",", ".").str.replace("−", "-").str.strip("°' ")
+    if "," not in first_text(text):  # Arrow is slow to fail.
+        with suppress(pa.ArrowInvalid):
+            return _floats(text)
+    text = normalized(without_blanks(text), "NFKC").str.replace(",", ".").str.replace("−", "-").str.strip("°' ")
     if (bad := text.notna() & ~text.str.fullmatch(NUMBER)).any():
         reject(column, bad, "is not a number")
     return _floats(text)
@@ -65,13 +83,17 @@ def reject(column: pd.Series, bad: Any, problem: str) -> NoReturn:
     raise InputError(f"{str(first.iloc[0])[:60]!r} in column {column.name!r}, {where}, {problem}.")
 
 
+def _all(test: Any, text: Cells) -> bool:
+    return bool(pc.all(test(pa.array(text.array)), min_count=0).as_py())
+
+
 def _floats(text: pd.Series) -> pd.Series:
     values = pc.cast(pa.array(text.array), pa.float64()).to_numpy(zero_copy_only=False)
     return pd.Series(values, text.index, name=text.name, copy=False)
 
 
 def _ungrouped(text: pd.Series, separator: str | None) -> pd.Series:
-    if not text.str.contains("[^0-9]").any():
+    if _all(pc.ascii_is_decimal, text):
         return text
     text = text.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
     for mark, decimal in (",.", ".,"):
@@ -90,5 +112,5 @@ def _ungrouped(text: pd.Series, separator: str | None) -> pd.Series:
 
 def shows(text: pd.Series, pattern: str) -> pd.Series:
     """As `text.str.contains`, which warns of groups in a pattern."""
-    found = pc.match_substring_regex(pa.array(text), pattern).fill_null(False)
+    found = pc.match_substring_regex(pa.array(text.array), pattern).fill_null(False)
     return pd.Series(found.to_numpy(zero_copy_only=False), text.index)

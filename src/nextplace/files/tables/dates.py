@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 from datetime import date
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nextplace.core.errors import InputError
+from nextplace.files.tables.cells import as_text
 from nextplace.files.tables.opening import InFile
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -20,8 +24,8 @@ def settle_order(columns: Iterable[tuple[object, pd.Series]]) -> str | None:
     A file whose own dates could be read either way follows the others only if it spells dates as they do, and is not
     left with a single day of each month.
     """
-    found = [pd.DataFrame({"file": str(file), "text": distinct_dates(column)}) for file, column in columns]
-    texts = pd.concat(found, ignore_index=True)
+    files, found = zip(*((str(file), distinct_dates(column)) for file, column in columns), strict=True)
+    texts = pd.DataFrame({"file": np.repeat(files, list(map(len, found))), "text": pd.concat(found, ignore_index=True)})
     if (dates := _numbers(texts["text"]).join(texts["file"])).empty:
         return None
     orders = _possible_orders(dates)
@@ -43,8 +47,8 @@ def settle_order(columns: Iterable[tuple[object, pd.Series]]) -> str | None:
 
 def distinct_dates(column: pd.Series) -> pd.Series:
     """What `settle_order` needs of a column: its distinct texts, without their times of day."""
-    text = column.astype("str") if column.dtype.kind == "O" else pd.Series(dtype="str")
-    return text.str.replace(r"\d\d?:[\d:.]*", "", regex=True).dropna().drop_duplicates(ignore_index=True)
+    text = pa.array(as_text(column).array if column.dtype.kind == "O" else [], pa.large_string())
+    return pc.replace_substring_regex(text, r"\d\d?:[\d:.]*", "").unique().drop_null().to_pandas()
 
 
 def year_first(text: pd.Series, order: str) -> pd.Series:

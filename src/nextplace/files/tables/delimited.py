@@ -100,16 +100,24 @@ def _separator(lines: list[str], known: Collection[str]) -> str:
             return separator
     if "".join(lines[:1]).strip().casefold() in known:  # One column, whose values may hold spaces.
         return ","
+    filled = [line for line in lines if line.strip()][:SNIFFED_LINES]
+    sample = "".join(filled)
+    # Beyond doubt too: a lone mark that every line has equally often, and too often to be a decimal comma.
+    if len(marks := [mark for mark in '\t;,|"' if mark in sample]) == 1 and marks[0] in SEPARATORS:
+        n_marks, *others = {line.count(marks[0]) for line in filled}
+        if not others and n_marks > max(2, filled[-1].count(" ") + 1):
+            return marks[0]
     from clevercsv import Detector
 
-    sample = "".join([line for line in lines if line.strip()][:SNIFFED_LINES])
     dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
     lines = [line.strip() for line in lines] if separator == " " else lines
-    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
+    # A quotation mark that is left open must not run on into the next line.
+    runs = [[line] for line in lines] if '"' in "".join(lines) else [lines]
+    return [row for run in runs for row in csv.reader(run, delimiter=separator, skipinitialspace=True)]
 
 
 def _with_date_header(rows: list[list[str]]) -> list[list[str]]:

@@ -75,7 +75,7 @@ def missing_columns(wanted: str, headers: Iterable[Any], example: Mapping[str, s
     pairs = ",".join(f"{role}={header}" for role, header in example.items())
     return OtherData(
         f"no {wanted} column",
-        f"found no {wanted} among the headers {_listed(headers)}; name the columns with --columns {pairs} "
+        f"found no {wanted} among the headers {listed_headers(headers)}; name the columns with --columns {pairs} "
         f"(in Python, columns={dict(example)}), or if there is no header list them in order, with - for an unused "
         f"one: --columns {','.join(example)} (columns={list(example)}).",
     )
@@ -93,7 +93,7 @@ def _positions(roles: Sequence[str | None], n_columns: int) -> dict[str, str | i
         raise InputError(f"{len(roles)} columns are listed, but there are only {n_columns}.")
     used = [role for role in roles if role not in UNUSED]
     if len(set(used)) < len(used):
-        raise InputError(f"a role is listed twice in the columns {_listed(roles)}.")
+        raise InputError(f"a role is listed twice in the columns {listed_headers(roles)}.")
     return {str(role): position for position, role in enumerate(roles) if role not in UNUSED}
 
 
@@ -104,15 +104,15 @@ def _named(headers: list[Any], name: str | int) -> Any:
         return _only(matches, str(name))
     if str(name).isdecimal() and int(name) < len(headers):
         return headers[int(name)]
-    raise OtherData(f"no column {name!r}", f"there is no column {name!r} among the headers {_listed(headers)}.")
+    raise OtherData(f"no column {name!r}", f"there is no column {name!r} among the headers {listed_headers(headers)}.")
 
 
 def _only(matches: Collection[Any], role: str) -> Any:
     if len(matches) > 1:
-        raise InputError(f"the headers {_listed(matches)} could each be {role!r}; choose one with --columns.")
+        raise InputError(f"the headers {listed_headers(matches)} could each be {role!r}; choose one with --columns.")
     return next(iter(matches))
 
 
-def _listed(headers: Iterable[Any]) -> str:
+def listed_headers(headers: Iterable[Any]) -> str:
     names = [repr(str(header)[:40]) for header in headers]
     return ", ".join(names[:HEADERS_SHOWN]) + (", ..." if len(names) > HEADERS_SHOWN else "")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nextplace.core.errors import InputError
-from nextplace.files.tables.cells import as_text, without_blanks
+from nextplace.files.tables.cells import as_text, normalized, without_blanks
 
 NULLS = frozenset(("", "NULL", "\\N", "#N/A"))
 ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d|[1-9]\d{14}0{3,}", re.ASCII)
@@ -25,9 +25,8 @@ def read_ids(labels: pd.Index, header: object) -> tuple[pd.Index, np.ndarray]:
         labels = labels.astype("int64") if not rounded and (values % 1 == 0).all() else labels
     if labels.dtype.kind in "iuf" and not rounded:
         return labels, np.zeros(len(labels), bool)
+    labels = normalized(labels, "NFC") if labels.dtype == "str" else labels  # An accent can be encoded in two ways.
     texts = as_text(labels).tolist()
-    if labels.dtype == "str" and not all(map(str.isascii, texts)):  # An accent can be encoded in two ways.
-        texts = (labels := labels.str.normalize("NFC")).tolist()
     spoilt = list(filter(ROUNDED.fullmatch, texts))
     # One long id in a thousand ends in three zeros by chance.
     if rounded := rounded or [text for text in spoilt if "+" in text or 2 * len(spoilt) > len(texts)]:
@@ -42,8 +41,7 @@ def n_lookalikes(labels: pd.Index) -> int:
     """How many ids differ from another only in case, in the width of letters or by a final full stop."""
     if len(labels) < 2 or labels.dtype != "str":
         return 0
-    plain = pa.array(labels.array)
-    plain = plain if pc.all(pc.string_is_ascii(plain)).as_py() else pa.array(labels.str.normalize("NFKC").array)
+    plain = pa.array(normalized(labels, "NFKC").array)
     counts = np.asarray(pc.value_counts(pc.utf8_rtrim(pc.utf8_lower(plain), ".")).field("counts"))
     return int(counts[counts > 1].sum())
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
-from nextplace.files.tables.cells import parse_numbers, reject
+from nextplace.files.tables.cells import as_text, parse_numbers, reject
 from nextplace.files.tables.geographic import read_shapes, to_degrees
 from nextplace.files.tables.headers import header_key
 
@@ -96,7 +96,9 @@ def read_positions(
 
 def check_no_hemispheres(unused: pd.DataFrame | dict[Any, pd.Series]) -> None:
     """Stop if columns with no role hold N or S and E or W, or one does under a header that suggests a hemisphere."""
-    letters = {header: set(column.dropna().iloc[:1000].astype("str").str.upper()) for header, column in unused.items()}
+    letters = {
+        header: set(map(str.upper, as_text(column.dropna().iloc[:1000]).tolist())) for header, column in unused.items()
+    }
     north_south, east_west = (
         [header for header, seen in letters.items() if seen and seen <= set(names.split())]
         for names in ("N S NORTH SOUTH", "E W EAST WEST")

@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.account import Account
-from nextplace.files.tables.cells import as_text, first_of_each, parse_numbers, reject, shows, without_blanks
+from nextplace.files.tables.cells import (
+    as_text,
+    first_of_each,
+    first_text,
+    parse_numbers,
+    reject,
+    shows,
+    without_blanks,
+)
 from nextplace.files.tables.dates import (
     DATE_ORDERS,
     NUMERIC_DATE,
@@ -165,7 +173,7 @@ def time_of_day(column: pd.Series) -> pd.Series:
     """The time since midnight, from such as 7, 07:15, 7 pm or 7:00-7:59. Up to 24:00 is allowed."""
     if column.dtype.kind == "f":
         column = (pd.Timestamp(0) + pd.to_timedelta(column, "h")).dt.strftime("%T").mask(column == 24, "24:00")
-    if re.fullmatch(r"\d\d:\d\d[\d:.]*", _first(text := as_text(column))):
+    if re.fullmatch(r"\d\d:\d\d[\d:.]*", first_text(text := as_text(column))):
         with suppress(pa.ArrowInvalid):
             on_day_zero = pc.binary_replace_slice(pa.array(text.array), 0, 0, "1970-01-01 ")
             return pd.Series(_from_iso(on_day_zero, None).view("timedelta64[us]"), column.index, copy=False)
@@ -201,7 +209,7 @@ def _parse(
     if column.dtype.kind in "iuf":
         times, spelling = read_digits(column, UNIX in account.time_formats, isinstance(date_order, str))
         return (times, spelling) if times.dtype.kind == "M" else _from_text(times, date_order, tz, groups)
-    first = _first(text := as_text(column))
+    first = first_text(text := as_text(column))
     if re.match(r"\d{4}-", first) or (not first and text.isna().all()):
         with suppress(pa.ArrowInvalid):
             zone = "UTC" if re.search(OFFSET, first) else None
@@ -213,13 +221,6 @@ def _parse(
             reject(column, rounded, "was rounded by a spreadsheet; export the times again with all their digits")
         return _parse(parse_numbers(text), account, date_order)
     return _from_text(text.mask(text.str.startswith("0000-00-00")), date_order, tz, groups)
-
-
-def _first(text: pd.Series) -> str:
-    """The first value that is not missing, if there is one."""
-    cells = pa.array(text.array)
-    cells = cells.drop_null() if cells.null_count else cells
-    return cells[0].as_py() if len(cells) else ""
 
 
 def _from_iso(text: pa.Array, zone: str | None) -> NDArray[np.datetime64]:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from nextplace.core.labels import Runs
+from nextplace.core.timelines import timelines_of
 from nextplace.files.tables.local_times import CLOCK_CHANGE, from_utc, in_zone, zone_name
 from nextplace.files.traces.devices import LEFT_BEHIND, left_behind
 from nextplace.files.traces.jumps import impossible_jumps
@@ -87,15 +89,10 @@ def to_frame(rows: Rows, tz: str | None, users: Any = None, places: Any = None) 
 def _in_order(rows: Rows, time_role: str, rules: Rules, dropped: Counter[str]) -> Rows:
     user, time = rows["user"], rows[time_role].view(np.int64)
     same_user = user[1:] == user[:-1]
-    n_descents = np.count_nonzero(user[1:] < user[:-1]) + np.count_nonzero(same_user & (time[1:] < time[:-1]))
     order = None
-    if n_descents:
-        ticks = time - time.min()
-        if (int(ticks.max()) + 1) * (int(user.max()) + 1) >= 2**63:
-            ticks = np.unique(ticks, return_inverse=True)[1]
-        # A merge sort gains from long runs, rising or falling, and is several times slower without them.
-        has_runs = not 0.01 < n_descents / len(user) < 0.99
-        order = np.argsort(user * (ticks.max() + 1) + ticks, kind="stable" if has_runs else None)
+    if (user[1:] < user[:-1]).any() or (same_user & (time[1:] < time[:-1])).any():
+        people = Runs(user, np.broadcast_to(np.int64(1), len(user)), pd.RangeIndex(user.max() + 1))
+        order = timelines_of(people, pd.DatetimeIndex(rows[time_role], copy=False)).rows
         rows = select(rows, order)
         user, time = rows["user"], rows[time_role].view(np.int64)
         same_user = user[1:] == user[:-1]

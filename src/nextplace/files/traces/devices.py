@@ -27,10 +27,12 @@ def left_behind(rows: Rows) -> NDArray[np.bool_]:
         return marked
     fixes = pd.DataFrame({name: column[shared] for name, column in rows.items()}, np.flatnonzero(shared))
     fixes = fixes.rename(columns={"start": "time"}).sort_values(["user", "time"], kind="stable")
-    for _, own in fixes[_side_by_side(fixes)].groupby("user"):
+    if len(fixes := fixes[_side_by_side(fixes)]):
         if "end" in rows or "place" in rows:
             raise InputError(APART.format(how=""))
-        marked[own.index] = _not_carried(own.assign(day=own["time"].dt.floor("D")))
+        own = {"day": fixes["time"].dt.floor("D"), "device": fixes["device"]}
+        numbers = {name: fixes.groupby(["user", column]).ngroup() for name, column in own.items()}
+        marked[fixes.index] = _not_carried(fixes.assign(**numbers))
     return marked
 
 
@@ -44,13 +46,20 @@ def _side_by_side(fixes: pd.DataFrame) -> pd.Series:
 
 
 def _not_carried(fixes: pd.DataFrame) -> NDArray[np.bool_]:
-    """Each day's device is the one that ranged furthest or, if none moved, the one that moved last."""
-    days = fixes.groupby(["day", "device"])[["lat", "lon", "time"]].agg(["min", "max"])
+    """Each day's device is the one that ranged furthest or, if none moved, the one that moved last.
+
+    Days and devices are numbered through one person after another, so that no two people share one.
+    """
+    days = fixes.groupby(["user", "day", "device"])[["lat", "lon", "time"]].agg(["min", "max"])
     days.columns = ["south", "north", "west", "east", "first", "last"]
     days = days.assign(range_m=distance_m(days["south"], days["west"], days["north"], days["east"])).reset_index()
     moved = days[days["range_m"] > JOURNEY_M]
-    furthest = moved.sort_values("range_m").drop_duplicates("day", keep="last").set_index("day")
-    carried = furthest["device"].reindex(days["day"].unique()).ffill().bfill().fillna(fixes["device"].mode()[0])
+    furthest = moved.sort_values("range_m", kind="stable").drop_duplicates("day", keep="last").set_index("day")
+    user = days.groupby("day")["user"].first()
+    busiest = fixes.groupby("device")["user"].agg(["first", "size"]).groupby("first")["size"].idxmax()
+    carried = (
+        furthest["device"].reindex(user.index).groupby(user).ffill().groupby(user).bfill().fillna(user.map(busiest))
+    )
 
     moved = moved.join(furthest.add_suffix("_carried"), on="day")
     at_once = (moved["first"] <= moved["last_carried"]) & (moved["last"] >= moved["first_carried"])
@@ -58,7 +67,8 @@ def _not_carried(fixes: pd.DataFrame) -> NDArray[np.bool_]:
     beyond_lon = np.maximum(moved["east"] - moved["east_carried"], moved["west_carried"] - moved["west"])
     beyond_m = distance_m(moved["north"], 0, moved["north"] + beyond_lat.clip(0), beyond_lon.clip(0))
     is_apart = at_once & (beyond_m > JOURNEY_M)
-    if moved.loc[is_apart, "day"].nunique() > MAX_DAYS_APART * len(furthest):
+    days_apart = is_apart.groupby(moved["day"]).any().groupby(user).agg(["sum", "size"])
+    if (days_apart["sum"] > MAX_DAYS_APART * days_apart["size"]).any():
         raise InputError(APART.format(how=" on different journeys"))
 
     # A device came along on a day if it moved too. That holds on, through days on which nothing moves.

@@ -90,7 +90,8 @@ def _gpx(path: Path, encoding: str | None) -> tuple[list[Any], Counter[str]]:
         raise UnicodeError from None
     points = gpx.findall("{*}trk/{*}trkseg/{*}trkpt")
     others = {"that are waypoints or routes, not a track": len(gpx.findall("{*}wpt") + gpx.findall("{*}rte/{*}rtept"))}
-    return [(point.findtext("{*}time"), point.get("lat"), point.get("lon")) for point in points], Counter(others)
+    times = (next((it.text for it in point if it.tag.rpartition("}")[2] == "time"), None) for point in points)
+    return [(time, it.get("lat"), it.get("lon")) for time, it in zip(times, points, strict=True)], Counter(others)
 
 
 def _google(path: Path, encoding: str | None, rows_of: Callable[[Any], list[Any]]) -> tuple[list[Any], Counter[str]]:

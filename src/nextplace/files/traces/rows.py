@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nextplace.core.labels import label_runs, number_labels
-from nextplace.files.tables.cells import TEXT_DTYPE, as_text
+from nextplace.files.tables.cells import as_text, text_array
 from nextplace.files.tables.ids import read_ids
 
 # Columns of equal length: codes (-1 is none) of `user`, `device` and `place`; `lat`, `lon`; `time`, or `start`, `end`.
@@ -66,9 +66,7 @@ class Ids:
             is_one_type = len(set(map(type, given))) == 1
             if (labels := pd.Index(given if is_one_type else list(map(str, given)), tupleize_cols=False)).is_unique:
                 return labels
-        return pd.Index(
-            pd.arrays.ArrowStringArray(pa.array(self._codes, pa.large_string()), dtype=TEXT_DTYPE), copy=False
-        )
+        return pd.Index(text_array(pa.array(self._codes, pa.large_string())), copy=False)
 
 
 def n_rows(rows: Rows) -> int:

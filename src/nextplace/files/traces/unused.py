@@ -9,6 +9,7 @@ import pandas as pd
 
 from nextplace.core.errors import InputError
 from nextplace.core.geo import distance_m
+from nextplace.files.tables.cells import as_text, shows
 from nextplace.files.tables.headers import find_columns, header_key
 from nextplace.files.tables.positions import check_no_hemispheres
 from nextplace.files.traces.roles import ALIASES, DEVICE_IDS, LIKE_A_PERSON
@@ -93,7 +94,7 @@ def _check_one_each(unused: dict[Any, pd.Series], rows: Rows, roles: dict[str, A
     known = pd.factorize(rows["user"].astype(np.int64) << 32 | (rows.get("device", -1) + 1))[0]
     muddle = _muddle(rows, known, has_ids)
     for header, column in unused.items():
-        groups, values = pd.factorize(column.astype("str"))
+        groups, values = pd.factorize(as_text(column))
         pairs, n_people = known * (len(values) + 1) + groups, len(np.unique(rows["user"]))
         if not n_people < len(np.unique(rows["user"] * np.int64(len(values) + 1) + groups)) <= len(column) / 3:
             continue
@@ -153,4 +154,4 @@ def _lacks_afternoons(times: Any) -> bool:
 
 
 def _mostly(column: pd.Series, pattern: str) -> bool:
-    return column.dropna().iloc[:100].astype("str").str.contains(pattern).mean() > 0.5
+    return shows(as_text(column.dropna().iloc[:100]), pattern).mean() > 0.5
