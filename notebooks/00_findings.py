@@ -17,6 +17,8 @@
 # What holds on real data? This page is computed from tables kept with the project, so it is the same in every copy of
 # the book. Brackets hold 95% intervals. The three papers used private records, and we have [public ones](#the-data-sets):
 # students' phones, taxis, cell towers in Hangzhou, the check-ins of Foursquare and Gowalla, and three cities' crowds.
+# Each analysis keeps those who have enough data for it, and our own methods are scored on a held-out half of the 49
+# students, so the numbers of people vary.
 #
 # ## Is movement 93% predictable?
 #
@@ -109,31 +111,28 @@ scores = accuracy.query("kind == 'next place' and predictor != 'Fano limit'")
 best_moves = scores.sort_values("accuracy").drop_duplicates("data_set", keep="last")
 on_campus = accuracy.query("data_set == 'StudentLife'").set_index(["kind", "predictor"])
 stay = on_campus.loc["time bins", "stay"]
+extrapolated = study.beside("song_treatments").query("data_set == 'Hangzhou' and treatment == 'extrapolation'").iloc[0]
 fewest, most = best_moves.iloc[0], best_moves.iloc[-1]
 study.answer(
     "Movement is 93% predictable only for some people, and only in the sense that they mostly stay put. The estimated "
     f"limit on guessing the next hour's place is {quoted(students, 'limit', '.0%')} for {students['people']} students, but "
-    f"{quoted(towers, 'limit', '.0%')} for {towers['people']} phone users in Hangzhou. Of actual moves, our best predictor "
-    f"gets between {quoted(fewest, 'accuracy', '.0%')} ({fewest['people']:,} people) and {quoted(most, 'accuracy', '.0%')} "
-    f"({most['people']:,} people), depending on the data."
+    f"{quoted(towers, 'limit', '.0%')} for {towers['people']} phone users in Hangzhou ({extrapolated['limit']:.0%} if "
+    "their empty hours are treated as we think Song et al. did). Of actual moves, our best predictor gets from "
+    f"{quoted(fewest, 'accuracy', '.0%')} in {fewest['data_set']} to {quoted(most, 'accuracy', '.0%')} in {most['data_set']}."
 )
 sizes = study.beside("song_resolutions", every_configuration=True).query("data_set == 'StudentLife'")
 sizes = sizes.set_index(sizes["configuration"].str.removeprefix("1 h, "))
 at = {size: f"{row['pi_max']:.0%} among {row['n_places']:.0f} places" for size, row in sizes.iterrows()}
 study.say(
-    f"The students' {quoted(students, 'limit', '.0%')} depends on what counts as a place. For the {sizes['people'].max()} "
-    f"whom we can compare, the median is {at['200 m wide']} when none is over 200 m wide. The paper's rule links any "
-    f"stops within a set distance. At 33 m it gives {at['33 m']}. At 204 m it chains most of the campus together, "
-    f"which flatters them with {at['204 m']}, and at 1,688 m it gives {at['1688 m']}. "
-    f"Where the book sets a limit beside a predictor, it is the mean at 33 m with empty hours left out: "
-    f"{on_campus.at[('time bins', 'Fano limit'), 'accuracy']:.0%}."
+    f"The students' limit depends on what counts as a place. For the {sizes['people'].max()} whom we can compare, it is "
+    f"{at['200 m wide']} when none is over 200 m wide. The paper's rule at 204 m chains most of the campus together, "
+    f"which flatters them with {at['204 m']}."
 )
-extrapolated = study.beside("song_treatments").query("data_set == 'Hangzhou' and treatment == 'extrapolation'").iloc[0]
 counts = study.beside("song_records", paper=True).set_index("data_set").loc["Hangzhou"]
 study.say(
-    f"Hangzhou's {quoted(towers, 'limit', '.0%')} rests on the {counts['kept']} of its {counts['people']} phones that have records enough for "
-    f"Song's criteria. With the flips between towers left in, it is {quoted(raw_towers, 'limit', '.0%')}. It owes more "
-    f"to the empty hours: with our reconstruction of how Song et al. treat them, it is {quoted(extrapolated, 'limit', '.0%')}."
+    f"Only {counts['kept']} of Hangzhou's {counts['people']} phones have as many records as Song et al. ask for. How their "
+    f"empty hours are treated matters: our reconstruction of Song's way gives {quoted(extrapolated, 'limit', '.0%')}. Our "
+    f"repair of false flips between towers does not: without it the limit is {quoted(raw_towers, 'limit', '.0%')}."
 )
 
 # %% [markdown]
@@ -165,7 +164,7 @@ study.say(
 #
 # ## How much room is left for a better predictor?
 #
-# **Less than Song's limit suggests.** The *room* is a limit less the best accuracy that we reach. Beside Song's limit we
+# **Probably less than Song's limit suggests, but we cannot say firmly.** The *room* is a limit less the best accuracy that we reach. Beside Song's limit we
 # give the {term}`refined limit`, which counts only the places that can come next, and our {term}`ceiling`, which
 # estimates the best accuracy directly. For the moves of the same simulated people:
 
@@ -192,7 +191,8 @@ unseen = pd.read_csv(study.reference / "studentlife/simulated/ceiling_by_group.c
 study.say(
     "The ceiling is no sure guide. On kinds of simulated sequence that it was not tuned on, it misses the true best "
     f"accuracy by {quoted(100 * unseen, 'ceiling_error', '.1f')} points on average, while Song's limit misses by "
-    f"{quoted(100 * unseen, 'fano_error', '.1f')}."
+    f"{quoted(100 * unseen, 'fano_error', '.1f')}. It errs low, by {-100 * unseen['ceiling_bias']:.0f} points on average, "
+    "and so understates the room."
 )
 
 # %% [markdown]
@@ -202,7 +202,9 @@ study.say(
 #
 # **How much their test repeats their past.** Smolak et al. found that the limit says little about it, and that two
 # measures of repetition say a lot: {term}`ESR` for {term}`next places <next-place sequence>`, and {term}`IGA` for
-# {term}`time bins <time-bin sequence>` such as hours. Here are two made-up tests, with a letter for each place.
+# {term}`time bins <time-bin sequence>` such as hours. ESR slides the test along the past, and counts the matches at its
+# best position. IGA lets each piece of the test find its own. Here are two made-up tests, with a letter for each place:
+# the first matches throughout, and the second in four letters of six.
 
 # %% tags=["example"]
 past = "HWHWHGHWHWHG"
@@ -292,7 +294,7 @@ study.say(
 #
 # ## Do gaps and preprocessing change the answers?
 #
-# **Both change the figures, but preprocessing seldom changes the conclusion.** Call records leave most hours empty;
+# **Both change the figures. That repetition beats the limit mostly survives.** Call records leave most hours empty;
 # {term}`q` is that share. We hid hours from students whose records are nearly complete, and tried to recover their
 # entropy. We also repeated the main analysis under every reasonable way of finding places, which is called a
 # {term}`specification curve`. Here are the gaps for one simulated person:
@@ -313,13 +315,16 @@ study.say(
     f"{cited(errors.loc['gaps dropped'], 'error')}. Filling them from a model of the person, as this book does, puts it "
     f"out by {quoted(filled, 'error', '.0%')}, with a bias of {quoted(filled, 'bias', '+.0%')}."
 )
-curves = study.beside("specification_verdicts").query("predictor == 'markov1'")
+curves = study.beside("specification_verdicts")
+curves, learning = (curves[curves["predictor"] == name] for name in ("markov1", "markov1_learning"))
 first = curves.query("data_set == 'StudentLife' and sequence == 'next place'").iloc[0]
 study.say(
-    f"For the same {first['people']} students, with places of "
+    f"For one group of {first['people']} students, as the rules vary and places go from "
     f"33 to 500 m, the limit for next places runs from {first['pi_max_min']:.0%} to {first['pi_max_max']:.0%}. But "
     f"repetition explains a Markov chain's accuracy better than the limit in {curves['leads'].sum()} of the "
-    f"{curves['specifications'].sum()} specifications for students and taxis."
+    f"{curves['specifications'].sum()} specifications for students and taxis. If the chain goes on learning, that is "
+    f"{learning['leads'].sum()}, and only {learning.set_index(['data_set', 'sequence']).at[('StudentLife', 'time bins'), 'leads']} "
+    f"of {first['specifications']} for the students' hours."
 )
 
 # %% [markdown]
@@ -328,7 +333,7 @@ study.say(
 # ## How regular is a city?
 #
 # **Very regular as a whole, and somewhat less at a single site.** {cite:t}`kondor2017` compare each count of a crowd
-# with the {term}`typical week`, by a {term}`score Φ <predictability score>` that is 1 where the two agree.
+# with the {term}`typical week`, scaled to that week's total, by a {term}`score Φ <predictability score>` that is 1 where the two agree.
 # Auckland's pedestrians are a few lines away:
 
 # %% tags=["example"]
@@ -351,8 +356,8 @@ single = levels.loc["sites", "own_week"]
 matches = study.beside("city_known_events").set_index("method")
 rule = matches.loc["the paper's rule"]
 study.say(
-    f"For hourly totals, Φ is {', '.join(others)}, and {last}. Single sites score {single.min():.2f} to "
-    f"{single.max():.2f}. But the paper's rule for unusual days misses frequent events, which become part of the typical week. It finds "
+    f"For a whole city, Φ is {', '.join(others)}, and {last}. Single sites score {single.min():.2f} to "
+    f"{single.max():.2f}. But the paper's rule for unusual days misses frequent events, which come to look usual. It finds "
     f"{rule['found']} of {rule['known']} football matches in Melbourne, and our detector "
     f"{matches.at['robust', 'found']}."
 )
@@ -425,14 +430,12 @@ show("smolak")
 
 # %% [markdown]
 # Their Markov chains and their GRU *draw* a place at random from the predicted probabilities, while their forest names
-# the likeliest. Two of their remarks on simulated sequences also [need correcting](03_sequences.ipynb).
+# the likeliest.
 
 # %% tags=["remove-input"]
 losses = study.beside("drawing_loss", paper=True).query("kind == 'next place' and predictor == 'markov1'")
 losses = losses.assign(**100 * losses.filter(like="lead"))
-study.say(
-    f"On next places that handicap costs a first-order chain, in points of accuracy, {span(losses, 'lead', '.0f')}."
-)
+study.say(f"On next places, drawing costs a first-order chain, in points of accuracy, {span(losses, 'lead', '.0f')}.")
 
 # %% [markdown]
 # ### Song et al.: the limit

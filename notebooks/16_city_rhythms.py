@@ -170,7 +170,7 @@ study.figure(ax, "The typical week of each city.", "A weekly curve for each city
 # ## The spectrum
 #
 # How much of the rise and fall is repetition? Repeat one average day, or one average week, and see how much of the
-# variance is gone.
+# variance is gone. This is Auckland's 2024 alone; the answer above takes seven years, lockdowns included.
 
 # %% tags=["example"]
 known = everyone.dropna()

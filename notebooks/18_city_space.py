@@ -70,7 +70,7 @@ made_up = town_units.assign(score=1 - 0.05 - noise)
 print(city.volume_law(made_up).fits.round(3))
 
 # %% [markdown]
-# Each row is an error of $\text{limit} + \text{scale} / A^\text{exponent}$. The first is the law. Its rivals, *noise
+# Each row is an error of $\text{limit} + \text{scale} / A^\text{exponent}$. The first is the law, whose `limit` is $\Delta$. Its rivals, *noise
 # alone* and a *power law*, have no limit.
 #
 # ## Scores by level
@@ -154,6 +154,10 @@ everything = town_units[town_units["level"] == "city"]
 foretold = town_law.score(everything["volume"]).item()
 print(f"From its pixels, the law expects the whole to score {foretold:.3f}.")
 print(f"It scores {everything['score'].item():.3f}.")
+
+# %% [markdown]
+# The whole city does a little better than $1 - \Delta$, at the edge of the interval. Pixels are far smaller than the
+# city, so they fix $\Delta$ only loosely.
 
 # %% tags=["hide-input"]
 units, fitted, laws = {}, {}, {}

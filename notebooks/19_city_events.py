@@ -50,8 +50,8 @@ for date, rows in days[days["outlier"]].groupby("date"):
     print(f"{date:%d %B} is an outlier at {len(rows)} sites")
 
 # %% [markdown]
-# It finds a day when the whole town rested, and none of the four. Frequent crowds and holidays widen the standard
-# deviation, and zeros weigh nothing in the score. The *robust detector* uses medians instead. It calls each event a
+# It finds a day when the whole town rested, and none of the four. Frequent crowds come to look usual: they raise the
+# typical week and, like holidays, widen the standard deviation. Zeros weigh nothing in the score. The *robust detector* uses medians instead. It calls each event a
 # *surge*, a *dip*, an {term}`outage` of the sensor, or a {term}`shift`: a change of level that lasts.
 
 # %% tags=["example"]

@@ -67,8 +67,8 @@ for site in ["45 Queen Street", "30 Queen Street"]:
     print(f"  {damaged[site]:7,.0f} after we zeroed its sensor")
 
 # %% [markdown]
-# Six days of zeros did not drag the first site down: its level now rests on the two days since it came back. The second
-# is still silent, and is taken as closed.
+# Six days of zeros did not drag the first site down. Its level now rests on the two days since it came back, which is
+# noisy and here too high. The second is still silent, and is taken as closed.
 #
 # ## This study's coming week
 

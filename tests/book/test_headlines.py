@@ -30,6 +30,7 @@ def test_the_main_answers(page):
         f"{quoted(students, 'limit', '.0%')} for {students['people']} students",
         quoted(phones, "limit", ".0%"),
         f"{phones['people']} phones",
+        f"or {table('hangzhou', 'song_treatments', 'treatment').at['extrapolation', 'limit']:.0%}",
         f"right for {quoted(accuracy.loc[HOURS.label, 'stay'], 'accuracy', '.0%')} of",
         quoted(accuracy.loc[HOURS.label, "forest"], "accuracy", ".0%"),
         f"{quoted(easiest, 'accuracy', '.0%')} of the time for {easiest['people']:.0f} students",

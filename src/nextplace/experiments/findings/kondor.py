@@ -8,7 +8,7 @@ from nextplace.statistics.bootstrap import quoted
 
 def _period(period_h: int, rank: int, results: Results) -> Evidence:
     found = results.table("city_periods").iloc[rank]
-    return f"{found['period_h']:.3g} h, {found['share']:.0%} of the power", round(found["period_h"]) == period_h
+    return f"{found['period_h']:.3g} h, {found['share']:.0%} of the variance", round(found["period_h"]) == period_h
 
 
 def _detail_helps(results: Results) -> Evidence:

@@ -72,7 +72,10 @@ def _explains(kind: str, published: float, results: Results) -> Evidence:
 def _limit_explains_less(results: Results) -> Evidence:
     fits = results.table("explained_by_kind", "kind", "model")
     kinds = {kind: best for kind, best in BEST_METRIC.items() if (kind, best) in fits.index}
-    text = "; ".join(f"{kind} {quoted(fits.loc[kind, 'Fano limit'], 'r2')}" for kind in kinds)
+    text = "; ".join(
+        f"{kind} {quoted(fits.loc[kind, 'Fano limit'], 'r2')} against {fits.at[(kind, best), 'r2']:.2f}"
+        for kind, best in kinds.items()
+    )
     return text, all(fits.at[(kind, "Fano limit"), "r2"] < fits.at[(kind, best), "r2"] for kind, best in kinds.items())
 
 
