@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -92,7 +92,7 @@ class Groups:
         return (self if len(drawn) == len(sizes) else self.only(drawn.index)).whole()
 
 
-Table = pd.DataFrame | Groups
+Table: TypeAlias = pd.DataFrame | Groups
 
 
 def drawing_order(users: pd.Index, seed: int) -> NDArray[np.intp]:
