@@ -363,7 +363,8 @@ study.say(
 )
 
 # %% [markdown]
-# See [the models](17_city_models.ipynb) and [the events](19_city_events.ipynb#known-events).
+# A book built from counts, or from the built-in data, has chapters on [the models](17_city_models.ipynb) and
+# [the events](19_city_events.ipynb#known-events).
 #
 # ## The data sets
 #

@@ -91,15 +91,15 @@ for n_places in (2, 8, 64):
     print(f"0.8 bits among {n_places} places: {nxp.fano(0.8, n_places):.0%}")
 
 # %% [markdown]
-# More places mean a *higher* limit. The bound supposes that misses are spread evenly over all the other places, so that
-# a few misses account for much entropy. Where they go to one or two places, it is loose.
+# At the same entropy, more places mean a *higher* limit. The bound supposes that misses are spread evenly over all the
+# other places, so that a few misses account for much entropy. Where they go to one or two places, it is loose.
 #
 # ## Sharper limits
 #
 # `refined_limits` gives three later ideas.
 #
 # - **Only some places can come next.** {cite:t}`smith2014` replace $N$ with the most places that ever follow any one
-#   place. That is the {term}`refined limit`. We hold it to $\Pi^{\max}$, or a walk through ever new places, each with one
+#   place. That is the {term}`refined limit`. We cap it at $\Pi^{\max}$, or a walk through ever new places, each with one
 #   successor, would be certain. Where most places are seen once, few of their successors are, and it is
 #   [too low](14_ceiling.ipynb).
 # - **A {term}`first visit` cannot be guessed from one's own past.** {cite:t}`teixeira2021routine` delete them, and
@@ -120,6 +120,9 @@ print(f"Given the hour of the day: {mean['pi_day']:.0%}")
 print(f"Given the hour of the week: {mean['pi_week']:.0%}")
 
 # %% [markdown]
+# The clock limits are lower since they use the hour *in place of* the order of the visits. The routine's can be lower too,
+# since it has fewer places.
+#
 # The clock has a trap. Here is a made-up person who picks among eight places at random for nine days, so that nobody
 # could be right more than one time in eight.
 
@@ -139,13 +142,16 @@ for held_out in (False, True):
 # p(x \mid c) = \frac{n_{c,x} + \alpha\, p_0(x)}{n_c + \alpha},
 # $$ (held-out-context)
 #
-# where $n_{c,x}$ counts the other days' symbols at place $x$ in hour $c$, and the entropy is the mean of
-# $-\log_2 p$. For the hour of the day $p_0$ is the place's share, and for the hour of the week it is the result for the
-# day. Each person's $\alpha$ is the best of twelve, one of them infinite. To use the last place too, the same formula is
-# applied three more times, each result being the next $p_0$: $c$ is the last place, then that with the hour of the day,
-# then with the hour of the week. These counts take every symbol but the one being scored.
-# The published figure errs high, and this one, which pays for learning, errs low
-# where the clock matters.
+# where $n_{c,x}$ counts the other days' symbols at place $x$ in hour $c$, and $\alpha$ says how far a rare hour leans on
+# the overall shares $p_0$. The entropy is the mean of $-\log_2 p$. The published figure errs high, and this one, which
+# pays for learning, errs low where the clock matters.
+#
+# ```{dropdown} The details
+# For the hour of the day $p_0$ is the place's share, and for the hour of the week it is the result for the day. Each
+# person's $\alpha$ is the best of twelve, one of them infinite. To use the last place too, the same formula is applied
+# three more times, each result being the next $p_0$: $c$ is the last place, then that with the hour of the day, then
+# with the hour of the week. These counts take every symbol but the one being scored.
+# ```
 #
 # ## The limits of a study
 #
@@ -238,17 +244,17 @@ with study.optional():
     moves, bins = (rows.sort_values("pi_max") for _, rows in real.groupby("kind"))
 
     def limit_of(row):
-        return f"{statistics.quoted(row, 'pi_max', '.0%')} for {row['people']:,.0f} people"
+        return f"{statistics.quoted(row, 'pi_max', '.0%')} in {row['data_set']} ({row['people']:,.0f} people)"
 
     study.answer(
         "No one limit holds for everybody: it depends on the data, and on whether hours or moves are guessed. For the "
-        f"next hour's place, the estimated limit on right guesses runs from {limit_of(bins.iloc[0])} in one real data "
-        f"set to {limit_of(bins.iloc[-1])} in another. For the next move, it runs from {limit_of(moves.iloc[0])} to "
+        f"next hour's place, the estimated limit on right guesses runs from {limit_of(bins.iloc[0])} "
+        f"to {limit_of(bins.iloc[-1])}. For the next move, it runs from {limit_of(moves.iloc[0])} to "
         f"{limit_of(moves.iloc[-1])}."
     )
     cut = 100 * (real["pi_max"] - real["pi_refined"])
     study.say(
-        f"On the real data, counting only the places that can come next lowers the limit by {cut.min():.0f} to "
+        f"On the public data, counting only the places that can come next lowers the limit by {cut.min():.0f} to "
         f"{cut.max():.0f} points, and {real['new_moves'].min():.0%} to {real['new_moves'].max():.0%} of moves lead somewhere new."
     )
 
@@ -285,10 +291,11 @@ study.figure(
 
 # %% tags=["remove-input"]
 loosest, broken = errors["absolute error"].idxmax(), errors["share below the best"].idxmax()
+n_drawn = (synthetic["configuration"] == broken).sum()
 study.say(
     f"The limit is furthest from the truth for the “{loosest}” family, by "
     f"{statistics.quoted(100 * errors.loc[loosest], 'absolute error', '.0f')} points on average. It lies below an accuracy that can be "
-    f"reached for {statistics.quoted(errors.loc[broken], 'share below the best', '.0%')} of the “{broken}” sequences."
+    f"reached for {errors.at[broken, 'share below the best'] * n_drawn:.0f} of the {n_drawn} “{broken}” sequences."
 )
 
 # %% [markdown]

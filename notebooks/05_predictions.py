@@ -59,7 +59,7 @@ print(nxp.accuracy(routine, [TwoDaysAgo()]))
 
 # %% [markdown]
 # A target is one of three things: a *stay* at the present place, a *return* to one seen before, or somewhere *new*. A
-# single accuracy blends them. In the hours of ten simulated people, nearly every hit is a stay:
+# single accuracy blends them. Here is the accuracy on each kind, for the hours of ten simulated people:
 
 # %% tags=["example"]
 fixes = nxp.simulate_people(10, days=28).traces
@@ -117,7 +117,7 @@ if sizes := [f"{titles[n]} has {words}." for n, words in budget.describe().items
     study.say(" ".join([f"This run uses the {settings.preset} preset.", *sizes]))
 
 # %% [markdown]
-# The real data sets were scored with the `quick` preset, which fixes one small size for each in advance. The `paper`
+# The public data sets were scored with the `quick` preset, which fixes one small size for each in advance. The `paper`
 # preset chooses among 500 to 2,000 trees, and among 25 networks with layers of 128 to 2,048 units, by five folds of the
 # training windows. Each network trains on from one fold to the next, which flatters its validation but never touches
 # the test. That search is costly: on one core of an AMD EPYC, the networks took 153 s and 4.2 GB for a real sequence of
@@ -147,6 +147,8 @@ chains = ["markov1", "markov1_learning", "markov1_decay"]
 print(nxp.accuracy(new_life, chains).round(2))
 
 # %% [markdown]
+# The fading chain chose its settings on her unchanging past, so here it is the slower of the two to adapt.
+#
 # The setting `predictors` names those to compare, and you can add your own to the list below. Newer ones always meet
 # the same mobility targets: those chains, [`pattern`](12_pattern.ipynb), which reads the clock, and
 # [`ranker`](21_ranker.ipynb), which learns from other people's training rows, even those later than a target. They know
@@ -250,10 +252,11 @@ with study.optional():
     keys = ["data_set", "configuration"]
     old, new = (rows.loc[rows.groupby(keys)["accuracy"].idxmax(), "predictor"] for rows in (paper, every))
     study.say(
-        f"The paper found the forest best, with the GRU close behind. Of the {len(old)} configurations of the real data "
-        f"sets, those two win {old.isin(['forest', 'gru']).sum() or 'none'}. Staying put wins {old.eq('stay').sum()}, and a Markov "
-        f"chain {old.str.startswith('markov').sum()}. Once the newer predictors join, they win {new.isin(newer).sum()}: the "
-        f"ranker {new.eq('ranker').sum()}, and pattern, frozen or learning, {new.str.startswith('pattern').sum()}."
+        f"The paper found the forest best, with the GRU close behind. Of the {len(old)} configurations of the public "
+        f"data, those two win {old.isin(['forest', 'gru']).sum() or 'none'}. Staying put wins {old.eq('stay').sum()}, and "
+        f"a Markov chain {old.str.startswith('markov').sum()}. Once the newer predictors join, the ranker wins "
+        f"{new.eq('ranker').sum()}, pattern (frozen or learning) {new.str.startswith('pattern').sum()}, and the chains "
+        f"that learn {new.str.fullmatch(r'markov._.+').sum()}."
     )
     real = named(both[~both["own"]])
     best = real[real["predictor"] != "Fano limit"].sort_values("accuracy").groupby(["kind", "data_set"]).tail(1)
@@ -262,10 +265,10 @@ with study.optional():
     stay = real.query("label == @still.label and kind == 'time bins' and predictor == 'stay'").iloc[0]
     study.answer(
         "Predictors do well mainly where people stay put, and far worse at saying where a move leads. The best one "
-        f"names the next hour's place {statistics.quoted(still, 'accuracy', '.0%')} of the time for {still['people']:,} "
-        f"people, but guessing “no move” scores {statistics.quoted(stay, 'accuracy', '.0%')}. Of moves, it gets between "
-        f"{statistics.quoted(low, 'accuracy', '.0%')} ({low['people']:,} people) and "
-        f"{statistics.quoted(high, 'accuracy', '.0%')} ({high['people']:,} people), depending on the data."
+        f"names the next hour's place {statistics.quoted(still, 'accuracy', '.0%')} of the time in {still['data_set']} "
+        f"({still['people']:,} people), but guessing “no move” scores {statistics.quoted(stay, 'accuracy', '.0%')}. Of moves, it gets from "
+        f"{statistics.quoted(low, 'accuracy', '.0%')} in {low['data_set']} ({low['people']:,} people) to "
+        f"{statistics.quoted(high, 'accuracy', '.0%')} in {high['data_set']} ({high['people']:,} people)."
     )
 
 if len(mobility):
@@ -277,9 +280,11 @@ if len(mobility):
         name="accuracy-by-configuration",
     )
     most, n_in_all = means["people"].max(), scores["mobility"].accuracy["user"].nunique()
-    sample = "a seeded random sample, since some predictors are slow. The saved results hold everyone's quick scores"
-    who = sample if most == settings.max_trained_people < n_in_all else "everyone with enough symbols"
-    study.say(f"Of the study's {n_in_all:,} people, a configuration compares up to {most:,}: {who}.")
+    if most == settings.max_trained_people < n_in_all:
+        study.say(
+            f"These are a seeded random {most:,} of the study's {n_in_all:,} people, since some predictors are slow. "
+            "The saved results hold everyone's quick scores."
+        )
     if len(missing := mobility.loc[mobility["accuracy"].isna(), "predictor"].value_counts()):
         counts = "; ".join(f"{name}, {count:,}" for name, count in missing.items())
         study.say(f"Some sequences are too large for a predictor, or lack what it reads, and have no score: {counts}.")

@@ -193,9 +193,9 @@ with study.optional():
     least, most = moves.iloc[0], moves.iloc[-1]
     study.answer(
         "People repeat their past in scattered pieces, and seldom in one long run. Of the places that they go on to "
-        f"visit, {statistics.quoted(most, 'esr', '.0%')} match an earlier stretch step for step in the most repetitive "
-        f"real data set ({most['people']:,.0f} people), and {statistics.quoted(least, 'esr', '.0%')} in the least "
-        f"({least['people']:,.0f} people). Even in the first, the longest unbroken match covers only "
+        f"visit, {statistics.quoted(most, 'esr', '.0%')} in {most['data_set']} ({most['people']:,.0f} people) and "
+        f"{statistics.quoted(least, 'esr', '.0%')} in {least['data_set']} ({least['people']:,.0f} people) match the past "
+        "when the two are slid into their best position. Even in the first, the longest unbroken match covers only "
         f"{statistics.quoted(most, 'dr', '.0%')}."
     )
     study.say(

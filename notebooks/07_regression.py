@@ -202,7 +202,9 @@ for kind, metric in {"next place": "ESR", "time bins": "IGA"}.items():
     own = fits.query("own and kind == @kind").set_index("model")
     if len(own) and own.at["Fano limit", "r2"] > own.at[metric, "r2"]:
         limit, paper = (statistics.quoted(own.loc[model], "r2") for model in ("Fano limit", metric))
-        note = f" for {metric}." + " They are simulated, so this says nothing about real ones." * study.simulated
+        note = (
+            f" for {metric}." + " They are simulated, and the example above came out the other way." * study.simulated
+        )
         study.say(f"For this study's own people ({kind}) the limit wins, with {limit} against {paper}{note}")
 
 # %% [markdown]
@@ -321,11 +323,14 @@ for n_targets in (20, 100, 1000):
     print(f"{n_targets} targets: R² {ceiling:.2f}")
 
 # %% [markdown]
-# Real hits come in runs, so the sampling variance is not the binomial one. It is estimated from how far a person's
-# hit rate swings within the test, as measured by a sine wave as long as the test.
-# On simulated people, whose test can be repeated, that is at worst about 1.5 times the truth. It
-# is too high for a test of about a week, whose rhythm it takes for luck, and too low for runs that last much of the
-# test. So the noise ceiling is rough. A candidate that is well above it has been reading the luck.
+# The noise ceiling is rough, but a candidate that is well above it has been reading the luck.
+#
+# ```{dropdown} How the luck is estimated
+# Real hits come in runs, so the sampling variance is not the binomial one. It is estimated from how far a person's hit
+# rate swings within the test, as measured by a sine wave as long as the test. On simulated people, whose test can be
+# repeated, that is at worst about 1.5 times the truth. It is too high for a test of about a week, whose rhythm it takes
+# for luck, and too low for runs that last much of the test.
+# ```
 
 # %% tags=["hide-input"]
 with study.optional():
@@ -388,8 +393,10 @@ study.figure(
     table=listed("correlation", "model"),
     name="smolak-table-6",
 )
+by_kind = study.beside("limit_explained_by_kind")
+most = by_kind.groupby(["data_set", "kind"])["people"].transform("max")
 study.figure(
-    grids(study.beside("limit_explained_by_kind")),
+    grids(by_kind.assign(label=by_kind["data_set"] + most.map("\n{:,.0f} people".format))),
     "Out-of-fold R² of the Fano limit, averaged over the configurations of each kind: the paper's Table 9.",
     "A heat map of R² by model and data set.",
     table=listed("limit_explained_by_kind", "kind", "model"),
@@ -407,7 +414,8 @@ for name, value, what, number in [("correlation", "rho", "Spearman's correlation
         study.require(table[value].notna().any(), "A regression needs ten synthetic sequences of a family.")
         study.figure(
             plot.heat_map(table, value, "model", "configuration", limits=(0, 1)),
-            f"{what} for the accuracy of {response} on synthetic sequences: the paper's Table {number}.",
+            f"{what} for the accuracy of {response} on {study.settings.synthetic_sequences} synthetic sequences "
+            f"of each family: the paper's Table {number}.",
             f"A heat map of {what} by model and family.",
             simulated=True,
             table=statistics.wide(table, "model", "configuration", value),

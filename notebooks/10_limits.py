@@ -124,9 +124,11 @@ with study.optional():
         f"{statistics.quoted(real.loc[key], 'limit', '.0%')} for {real.at[key, 'people']} {who[key]}" for key in who
     ]
     below = [f"{real.at[key, 'below_80']:.0%} of the {who[key]}" for key in who]
+    as_song = study.beside("song_treatments").query("data_set == 'Hangzhou' and treatment == 'extrapolation'").iloc[0]
     study.answer(
         "No: how predictable people are depends on who is followed, and on how large a place is. In theory, a typical "
-        "person's place can be guessed, hour by hour, with an accuracy of up to {}, {} and {}.".format(*limit)
+        "person's place can be guessed, hour by hour, with an accuracy of up to {}, {} and {}. ".format(*limit)
+        + f"Hangzhou's is {as_song['limit']:.0%} if its many empty hours are treated as we think the original study did."
     )
     study.say("The paper had nobody below 80%. Here, {}, {} and {} fall below it.".format(*below))
 
@@ -169,7 +171,7 @@ if len(limits) and not study.simulated and not settings.thin_to_q and study.kind
 
 with study.optional():
     cuts = study.beside("song_resolutions", every_configuration=True)
-    cuts["label"] += cuts["n_places"].map(": {:.0f} places".format)
+    cuts["label"] = cuts["label"].str.replace("1 h, ", "") + cuts["n_places"].map("\n{:.0f} places".format)
     ax = plot.intervals(cuts, "pi_max", "label", "data_set")
     ax.set_xlabel("Median limit of predictability")
     study.figure(

@@ -101,7 +101,8 @@ def dots(table, value, xlabel, caption, name):
 
 with study.optional():
     means = study.beside("song_regularity")
-    dots(means, "mean", "Share of records, mean over people", "The paper's R was about 0.7.", "regularity-by-data-set")
+    caption = "Regularity as the paper scores it, and held out. The paper's R was about 0.7."
+    dots(means, "mean", "Share of records, mean over people", caption, "regularity-by-data-set")
     hourly = study.beside("song_week")
     for series, ylabel, caption, name in [
         ({"r": "R", "r_held_out": "held-out R"}, "Regularity", "There R reached 90% at night.", "3a"),
@@ -136,7 +137,8 @@ with study.optional():
     )
     added = 100 * (kind["mean"] - fair["mean"])
     study.say(
-        f"On real data, the paper's way of scoring, which gave it 70%, adds {added.min():.0f} to {added.max():.0f} points."
+        f"On the public data, R as the paper scores it is {added.min():.0f} to {added.max():.0f} points "
+        "above held-out R."
     )
 
 # %% [markdown]
@@ -233,7 +235,7 @@ shown = groups.set_index("group")[["people", "effect", "effect_low", "effect_hig
 print(shown.round(2))
 
 # %% [markdown]
-# A study's groups come from the optional table of `attributes`, which none of the real data sets has here. No group of under
+# A study's groups come from the optional table of `attributes`, which no public data set has. No group of under
 # ten people is shown: rare values are pooled, and quantities are cut into thirds or halves whose edges are not given.
 # Among the simulated people, lifestyle shapes movement, and age shapes lifestyle.
 

@@ -63,7 +63,7 @@ study = nxp.open_study()
 study.figure(
     figure,
     "The evidence behind that prediction: the terms that add up to the exponents of the two formulas below. Above, each "
-    "bar is labelled with what was found. Below, the likeliest destination is the top bar of each group.",
+    "bar is labelled with what was found (value × weight). Below, the likeliest destination is the top bar of each group.",
     "Two bar charts: the findings for and against leaving, and the evidence for three destinations.",
     simulated=True,
     name="pattern-reasons",
@@ -83,7 +83,7 @@ study.figure(
 # $$ (pattern-model)
 #
 # Here $v_k$ and $w_k$ are the weights, and $c$ is a *caution*, described below. The first formula is a logistic
-# regression and the second a conditional logit. The guess is the likeliest outcome, staying included. "Somewhere new"
+# regression and the second a softmax. The guess is the likeliest outcome, staying included. "Somewhere new"
 # takes its share of the probability too, but can never be the guess.
 #
 # The evidence for leaving is how often this person left in like situations, in log-odds: at all (their
@@ -263,8 +263,8 @@ with study.optional():
     study.answer(
         "A predictor can show its reasons and still be accurate, though it gains little on simple rules that keep "
         f"learning. It guesses right more often than an earlier study's best predictor, by {least} and up to {most}. "
-        f"Against the best simple rule, it is clearly ahead in {(real['lead_low'] > 0).sum()} of {len(real)} tests, and "
-        f"clearly behind in {(real['lead_high'] < 0).sum()}."
+        f"Against the best simple rule, it is clearly ahead in {(real['lead_low'] > 0).sum()} of {len(real)} tests (each "
+        f"data set's moves, and its hours), and clearly behind in {(real['lead_high'] < 0).sum()}."
     )
     study.say(
         "The answer above quotes the lead over the paper's best predictor, the forest, as a mean over all of a data set's "

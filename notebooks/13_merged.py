@@ -171,8 +171,9 @@ with study.optional():
     rows = real.query("label == @best.label and kind == @best.kind and predictor == @best.predictor").set_index("model")
     study.answer(
         "A person's past tells in part how often their next place will be guessed. For "
-        f"{best['people']:,} people on {best['data_set']}, trying the predictor on each one's past foretells "
-        f"{statistics.quoted(best, 'r2', '.0%')} of the differences between them. The usual theoretical limit foretells "
+        f"{best['people']:,} people on {best['data_set']}, trying a predictor on each one's past accounts for "
+        f"{statistics.quoted(best, 'r2', '.0%')} of the differences between their later scores. The theoretical limit "
+        "accounts for "
         f"{statistics.quoted(rows.loc['limit of the past'], 'r2', '.0%')}, and in most tests is not clearly worse. One "
         f"person's forecast stays rough, with a range {100 * best['width']:.0f} points wide."
     )

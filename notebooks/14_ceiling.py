@@ -73,7 +73,9 @@ print(f"room under the ceiling: {100 * under_ceiling.mean():+.0f} points")
 # For each data set and kind of sequence we take the one [predictor](05_predictions.ipynb) with the best mean accuracy,
 # and subtract each person's accuracy from their own [limits](04_entropy.ipynb). The limit of the {term}`routine` is set
 # against the accuracy on returns alone. “Known places” is one less the share of {term}`first visits <first visit>`.
-# People with one place are left out, and a large study's ceilings are those of a random 2,000 sequences.
+# People with one place are left out, and a large study's ceilings are those of a random 2,000 sequences. Of StudentLife
+# only the odd-numbered students take part, and of a study with the setting `held_out` only those whom it names. So the
+# best predictor can differ from that of the chapter on predictions.
 
 # %% tags=["hide-input"]
 from ruamel.yaml import YAML
@@ -140,12 +142,13 @@ with study.optional():
     real = real.assign(**100 * real.filter(regex="^room"))
     by_limit = dict(list(real.sort_values("room").groupby("limit")))
     fano, ceiling = (by_limit[limit].nlargest(1, "people").iloc[0] for limit in ("Fano limit", "ceiling"))
+    unseen = pd.read_csv(study.reference / "studentlife/simulated/ceiling_by_group.csv", index_col=0).loc["unseen"]
     study.answer(
-        "There seems less room for better predictors than the usual theoretical limit suggests. For the next places of "
+        "Probably less than the usual theoretical limit suggests, but we cannot say firmly. For the next places of "
         f"{fano['people']:,} people on {fano['data_set']}, that limit lies {statistics.quoted(fano, 'room', '.0f')} points "
         "above our best predictor. Our direct estimate of the best possible accuracy lies only "
         f"{statistics.quoted(ceiling, 'room', '.0f')} above. But on unfamiliar kinds of simulated movement that estimate "
-        "runs low, errs a little more than the limit, and can miss badly."
+        f"runs {-100 * unseen['ceiling_bias']:.0f} points low on average, errs a little more than the limit, and can miss badly."
     )
     titles = {
         "Fano limit": "Fano limit",
@@ -182,6 +185,7 @@ with study.optional():
 # p(M \mid x) \propto p(M) \int p(x \mid \theta)\, p(\theta \mid M)\, d\theta .
 # $$ (ceiling-posterior)
 #
+# ```{dropdown} The models, their rival and the interval
 # | Model | The next symbol depends on |
 # |---|---|
 # | independent | nothing; popularity may be even or heavy-tailed |
@@ -216,8 +220,10 @@ with study.optional():
 # $r = \min(\sqrt{2 - 2 C_M}, 1)$ fades where little is left to gain. The interval starts from the middle 80% of the 40
 # processes. Each side is widened by an allowance that shrinks as $n^{-1/3}$; it is larger above, and grows below where
 # the best model runs in spells, of which a short sequence may hold only easy ones. The allowances and the constants
-# were fitted on simulated sequences; they are not derived. A longer record narrows the interval, and a
-# short one can miss:
+# were fitted on simulated sequences; they are not derived.
+# ```
+#
+# A longer record narrows the interval, and a short one can miss:
 
 # %% tags=["example"]
 cycle, truth = nxp.generate("markovian", n_sequences=1, lengths=(2000, 2000))

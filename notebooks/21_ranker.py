@@ -52,6 +52,8 @@ for answer in learnt.predict(stranger, k=2, reasons=True).itertuples():
     print(f"{answer.probability:.0%} {answer.place}: {answer.reason}")
 
 # %% [markdown]
+# The two counts tie, so other evidence decides, such as which came last.
+#
 # `evaluate` hides the last fifth of each person's rows, and asks about them one at a time. {term}`Acc@k <Acc@k, MRR>`
 # is the share of targets among the first $k$ places listed, and MRR is the mean of one over the target's rank.
 
@@ -135,11 +137,12 @@ for time in ["2024-04-29 09:00", "2024-04-29 19:00"]:
 # The usual benchmark is Foursquare's check-ins in New York {cite:p}`yang2015`, under the protocol of
 # {cite:t}`yang2022`. People and venues with under about ten check-ins are dropped, and records are cut into
 # trajectories at silences of over a day. The split is 80/10/10 by time, and the last check-in of each trajectory is a
-# target, unless its person or venue is absent from training.
+# target, unless its person or venue is absent from training. So these scores differ from Foursquare's in the other
+# chapters, which take every visit of each person's last fifth. With that data, the call is:
 #
 # ```python
-# seqs = pd.read_parquet("foursquare_nyc/benchmark.parquet")
-# nxp.evaluate(seqs, ["ranker"], split="split", targets="target")
+# checkins = pd.read_parquet("foursquare_nyc/benchmark.parquet")
+# nxp.evaluate(checkins, ["ranker"], split="split", targets="target")
 # ```
 
 # %% tags=["hide-input"]
@@ -180,10 +183,10 @@ rival = blind.drop(["ranker", "pattern_learning"])["acc1"].idxmax()
 best_published = published.loc[published["told_time"] == "no", "acc1"].max()
 study.answer(
     "Our ranker guesses a person's next place a little more often than simple rules do. On New York check-ins it is "
-    f"right {statistics.quoted(blind.loc['ranker'], 'acc1', '.1%')} of the time, against {best_published:.1%} for the best "
-    "published model known not to be told when the visit begins. Told that, it reaches "
-    f"{told.at['ranker', 'acc1']:.1%}; the best published figure of all is {published['acc1'].max():.1%}. We did not rerun "
-    "those models, which may see less history."
+    f"right {statistics.quoted(blind.loc['ranker'], 'acc1', '.1%')} of the time, against {blind.at[rival, 'acc1']:.1%} for a "
+    f"simple Markov chain, and {told.at['ranker', 'acc1']:.1%} if it is told when the visit begins. The best published "
+    f"figures are {best_published:.1%} for a model known not to be told, and {published['acc1'].max():.1%} of all. We did "
+    "not rerun those models, which may see less history."
 )
 study.say(
     f"The fair rival is a simple Markov chain on the same rows, which scores {blind.at[rival, 'acc1']:.1%}. The ranker "
@@ -201,7 +204,8 @@ study.say(
 # - **The training part is rebuilt**, from a filtered copy of the same check-ins; validation and test are the published
 #   files. It has 83,985 rows against 83,228, which gives 1,361 targets against about 1,350. Its times are whole
 #   minutes, and row order settles ties. As a check, counting a person's own venues is reported to score 0.234, 0.525
-#   and 0.648 on the published files. Here `toploc`, which counts the training part alone if given no more, scores
+#   and 0.648 (Acc@1, 5 and 10) on the published files.
+#   Here `toploc`, which counts the training part alone if given no more, scores
 #   0.229, 0.509 and 0.620.
 # - **Our predictors read all of the person's earlier rows**, including those of the test period, and learn from the
 #   validation rows too. A model that sees only the current trajectory knows less, so part of any lead may be
@@ -216,8 +220,10 @@ study.say(
 # to 200 m wide unless the data name them, so the figures differ from those [on the paper's](05_predictions.ipynb). Each
 # person's last fifth is the test, so the ranker can learn from other people's rows that came later than a target.
 #
-# This study's people stand beside them, with their longest {term}`next-place sequences <next-place sequence>` cut to
-# the latest 8,000 rows of at most 200 people.
+# This study's people stand beside them, but not on equal terms. Their
+# {term}`next-place sequences <next-place sequence>`
+# are those of the earlier chapters with the smallest places. To save time, at most 200 people share 8,000 rows, each
+# keeping their latest, and their hours are not scored. So these figures differ from the study's others.
 
 # %% tags=["hide-input"]
 learning = ["frequency", "markov1_learning", "markov2_learning", "markov1_decay", "markov2_decay"]
@@ -346,6 +352,9 @@ study.table(
 )
 
 # %% [markdown]
+# A person's own long history matters most. Coordinates and other people's places add nothing measurable to the first
+# guess here.
+#
 # ## Take-aways
 #
 # - Ranking a shortlist turns a choice among thousands of places into one small problem that everybody shares. What is

@@ -79,14 +79,16 @@ if settings.traces:
         else:
             days = people["days"].median()
             kept, binned = people["kept"].sum(), people["kept_for_bins"].sum()
-            text += f", with a median record of {days:,.0f} days. The analysis of next places uses {kept:,} of them, "
-            text += f"and that of time bins, which needs a fuller record, uses {binned:,}."
+            text += f", with a median record of {days:,.0f} days. The filter keeps {kept:,} of them for next places, "
+            text += f"and {binned:,} for time bins, which need a fuller record. A score also needs 30 visits or bins."
             for (is_kept, reason), n in people[~people["kept_for_bins"]].value_counts(["kept", "reason"]).items():
                 text += (
                     f" The study leaves {n:,} out of {'time bins' if is_kept else 'both'} for this reason: {reason}."
                 )
             if "n_copied" in people and people["n_copied"].any():
                 text += f" {nxp.verdict_lines(people)[-1]}"
+            if settings.held_out:
+                text += " The setting held_out limits the tests of the new methods to some of these people."
             study.say(text, see="01_data")
             who = f"all {kept:,} people" if kept == len(people) > 1 else f"{kept:,} of the {len(people):,} in your data"
             scope.append(
@@ -131,12 +133,13 @@ if settings.traces:
             ),
             name="your-accuracy",
         )
-        limit = limits[limits["own"]].set_index("configuration")["accuracy"]
+        limit = limits[limits["own"]].set_index("configuration")
         for name, row in winners.iterrows():
             right = f"{statistics.quoted(row, 'accuracy', '.0%')} of the time"
             unmoved = f", and guessing no change scores {row['stay']:.0%}" if row["stay"] else ""
             headlines.append(f"Asked {question(name)}, the best predictor is right {right}{unmoved}.")
-            study.say(f"For {question(name)}, the estimated limit is {limit[name]:.0%}.", see="04_entropy")
+            allowed = statistics.quoted(limit.loc[name], "accuracy", ".0%")
+            study.say(f"For {question(name)}, the estimated limit is {allowed}.", see="04_entropy")
 
 # %% tags=["remove-input"]
 if settings.counts:

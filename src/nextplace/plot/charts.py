@@ -45,7 +45,7 @@ def intervals(
     """
     table = as_columns(table)
     labels, n_hues = levels(table[label]), len(levels(table[hue])) if hue else 1
-    ax = axes_for(ax, 0.8 + line_height_in(labels, n_hues) * len(labels))
+    ax = axes_for(ax, 0.8 + 0.2 * (n_hues - 1) + line_height_in(labels, n_hues) * len(labels))
     for turn, rows, look in _series(table, hue):
         heights = labels.get_indexer(rows[label]) + min(0.22, 0.8 / n_hues) * (turn - (n_hues - 1) / 2)
         if f"{value}_low" in rows.columns:
@@ -78,11 +78,11 @@ def curves(
     --------
     >>> ax = nxp.plot.curves(pd.DataFrame({"k": [1, 2, 3], "accuracy": [0.4, 0.6, 0.7]}), "k", "accuracy")
     """
-    ax = axes_for(ax)
-    for _, rows, look in _series(as_columns(table).sort_values(x, kind="stable"), hue, as_columns(table)):
+    ax = axes_for(ax, 3.2 + 0.18 * (as_columns(table)[hue].nunique() if hue else 0))
+    for turn, rows, look in _series(as_columns(table).sort_values(x, kind="stable"), hue, as_columns(table)):
         if f"{y}_low" in rows.columns:
             ax.fill_between(rows[x], rows[f"{y}_low"], rows[f"{y}_high"], color=look["color"], alpha=0.15, linewidth=0)
-        ax.plot(rows[x], rows[y], markersize=3.5, markevery=max(len(rows) // 12, 1), **look)
+        ax.plot(rows[x], rows[y], markersize=3.5, markevery=max(len(rows) // 12, 1), zorder=2 + (not turn), **look)
         _mark_beyond(ax, rows[y], rows[x].to_numpy(), limits, look["color"], upright=True)
     ax.set(xlabel=plain(x), ylabel=plain(y), **({"ylim": limits} if limits else {}))
     return with_legend(ax)
@@ -112,10 +112,11 @@ def scatter(
     >>> ax = nxp.plot.scatter(pd.DataFrame({"limit": [0.7, 0.9], "accuracy": [0.5, 0.8]}), "limit", "accuracy")
     """
     ax = axes_for(ax)
-    for _, rows, look in _series(as_columns(table), hue):
+    for turn, rows, look in _series(as_columns(table), hue):
         size, opacity = (5.0, 0.35) if len(rows) > 200 else (14, 0.75)
         ax.scatter([], [], 20, linewidth=0, **look)  # The legend's mark, which must not be faint.
-        ax.scatter(rows[x], rows[y], size, color=look["color"], marker=look["marker"], alpha=opacity, linewidth=0)
+        marks = {"color": look["color"], "marker": look["marker"], "zorder": 1 if turn else 1.5}
+        ax.scatter(rows[x], rows[y], size, alpha=opacity, linewidth=0, **marks)
     if diagonal:
         corner = sum(ax.get_xlim()) / 2
         ax.axline((corner, corner), slope=1, color="black", linestyle="--", linewidth=0.8)

@@ -72,7 +72,7 @@ def network_diagram(sizes: tuple[int, ...]) -> Figure:
     embedding, units = (str(sizes[0]),) * 2 if len(sizes) == 1 else ("E", "U")
     layers = {
         "Window": ("place numbers", f"{WINDOW}"),
-        "Embedding": ("a vector per place", f"{WINDOW} × {embedding}"),
+        "Embedding": ("place vectors", f"{WINDOW} × {embedding}"),
         "GRU": ("tanh; last state", units),
         "Dropout": (f"{DROPOUT:.0%}, in training", units),
         "Dense": ("softmax", "N places"),

@@ -6,6 +6,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 NOTHING = "–"
+HEADINGS = {"data_set": "data set", "pi_max": "limit", "n_places": "places", "median_q": "median q", "rho": "ρ"}
+HEADINGS |= {"r2": "R²", "r2_metric": "metric's R²", "r2_limit": "limit's R²", "r2_lead": "lead in R²"}
+HEADINGS |= {"top_share": "share at top place", "reach_m": "reach (m)", "eps_m": "ε (m)", "size_m": "place size (m)"}
+HEADINGS |= {"moves_limit": "limit for moves", "hours_limit": "limit for hours", "radius_m": "radius (m)"}
+HEADINGS |= {"min_duration": "shortest stay", "max_gap": "longest gap", "fano_error": "limit's error"}
+HEADINGS |= {"ceiling_error": "ceiling's error", "ceiling_bias": "ceiling's bias", "mrr": "MRR"}
+HEADINGS |= {"acc1": "Acc@1", "acc5": "Acc@5", "acc10": "Acc@10"}
 
 
 class ShownColumn(NamedTuple):
@@ -43,7 +50,7 @@ def is_labelled(frame: pd.DataFrame) -> bool:
 
 def _heading(name: Any) -> str:
     """Other names keep their underscores, since they may be a predictor's or the user's."""
-    return "data set" if name == "data_set" else _label(name)
+    return HEADINGS.get(name) or _label(name)
 
 
 def _label(label: Any) -> str:
