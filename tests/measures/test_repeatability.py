@@ -113,7 +113,7 @@ def test_the_length_limit():
         nxp.repeatability(np.zeros(400_000, int), np.zeros(100_001, int))
 
 
-@pytest.mark.parametrize("n_test", [62, 63, 64, 126, 127, 189, 190, 252, 253, 504, 505, 700])
+@pytest.mark.parametrize("n_test", [63, 64, 65, 128, 129, 192, 193, 256, 257, 512, 700])
 def test_sr_across_word_boundaries(n_test):
     rng = np.random.default_rng(n_test)
     for n_places in (2, 4, 30):
@@ -123,7 +123,7 @@ def test_sr_across_word_boundaries(n_test):
         )
 
 
-@pytest.mark.parametrize("n_test", [63, 64, 127, 190, 253, 600])
+@pytest.mark.parametrize("n_test", [64, 65, 129, 193, 257, 600])
 def test_sr_carries_through_words_that_match_everywhere_or_nowhere(n_test):
     for test in "A" * n_test, "A" + "B" * (n_test - 2) + "A":
         assert nxp.repeatability("A" * 100, test).sr == (min(test.count("A"), 100) - 1) / (n_test - 1)
