@@ -37,6 +37,7 @@ sphinx:
       - sphinx_external_toc
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
+    autodoc_preserve_defaults: true
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: code

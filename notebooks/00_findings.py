@@ -94,8 +94,8 @@ for ax in figure.axes:
     ax.axvline(0.93, color="black", linestyle="--", linewidth=0.8)
 study.figure(
     figure,
-    "The limit against Song et al.'s 93% (dashed). Left, the median for hours, among those who pass their criteria; "
-    "“thinned” hides 70% of the students' hours, as sparse call records would. Right, the mean for the next place. The "
+    "The limit against Song et al.'s 93% (dashed). First, the median for hours, among those who pass their criteria; "
+    "“thinned” hides 70% of the students' hours, as sparse call records would. Then, the mean for the next place. The "
     "preprocessing is ours unless it says otherwise.",
     "Dots with intervals. The students' hourly limits lie above 93%, and Hangzhou's and all for next places far below.",
     table=listed(shown, ["question", "data_set", "preprocessing"], "^(configuration|people|limit)"),

@@ -158,6 +158,7 @@ def listed(name, *keys):
 def grids(table, value="r2"):
     options = {"value": value, "label": "model", "columns": "label", "limits": (0, 1)}
     table = table[(table["kind"] == "time bins") | ~table["model"].str.contains("tationarity")]
+    table = table.assign(label=table["label"].str.replace(r"([\d,]+) people", r"n=\1", regex=True))
     return plot.facets(plot.heat_map, table.dropna(subset=value), "kind", across=1, share="", **options)
 
 

@@ -92,7 +92,8 @@ if len(people):
 
 
 def dots(table, value, xlabel, caption, name):
-    ax = plot.intervals(table, value, "label", "measure")
+    _, ax = plot.panels(height_in=1.5 + 0.5 * table["label"].nunique())
+    plot.intervals(table, value, "label", "measure", ax=ax).axvline(0, color="grey", linewidth=0.8)
     ax.set_xlabel(xlabel)
     numbers = table.filter(regex=f"^(data_set|measure|week|{value})")
     alt = f"Dots with intervals for each data set. {xlabel}."
@@ -279,7 +280,7 @@ if attributes is not None:
         study.figure(
             ax,
             "How far each group lies from everyone else in its limit of predictability and its regularity. Of the "
-            f"{len(comparison)} 95% intervals, {n_clear} exclude zero; chance alone would do that to one in twenty.",
+            f"{len(comparison)} intervals (95%), {n_clear} exclude zero; chance alone would do that to one in twenty.",
             "Points with horizontal intervals, a row for each group, around a vertical line at zero.",
             table=comparison,
             name="groups-compared",

@@ -120,7 +120,8 @@ with study.optional():
             ax.axvline(0, color="grey", linewidth=0.8)
         study.figure(
             figure,
-            f"{caption} Bars are 95% intervals. The legend gives the people and resolution, for the left panel and then the right.",
+            f"{caption} Bars are 95% intervals. The legend gives the people and resolution, for next places and then "
+            "for time bins.",
             "A line for each limit, with a dot for each data set, for next places and for time bins.",
             table=both.filter(regex=f"^(data_set|configuration|limit|people|value|{value})"),
             name=name,

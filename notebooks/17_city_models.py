@@ -115,7 +115,9 @@ study.figure(
     "Each city's total under each model, with 95% intervals from resampling weeks. The paper's Table 1. The numbers "
     "beneath add the scores in sample and without holidays.",
     "A dot for each city and model, with scores that rise from the typical day to the typical week with trends.",
-    table=numbers.rename(columns=lambda name: name.replace("in_", "in ").replace("d_o", "d o").replace("_w", ", w")),
+    table=numbers.rename(
+        columns=lambda name: name.replace("in_", "in ").replace("d_o", "d o").replace("_without_", ", without ")
+    ),
     name="kondor-table-1",
     decimals=3,
 )
@@ -201,7 +203,7 @@ spread.hist(left["score"], 60, density=True, log=True, linewidth=0)
 spread.set(xlabel="Score Φ of an interval, in this study", ylabel="Density")
 study.figure(
     figure,
-    "Normal residuals would follow the dashed line (left). The scores have a long tail too (right). The paper's Figure 5.",
+    "Normal residuals would follow the dashed line. The scores have a long tail too. The paper's Figure 5.",
     "Quantile curves that bend away from a diagonal at both ends, and a histogram of scores.",
     name="kondor-figure-5",
 )

@@ -237,7 +237,8 @@ with study.optional():
         plot.site_map(z, data.sites, data.zones, named=z.nsmallest(1).index, limits=(-6, 6), ax=ax)
     study.figure(
         figure,
-        "This study's widest city-wide day and its deepest local one, with the lowest site named. The paper's Figure 10.",
+        "This study's widest city-wide day and its deepest local one, with the lowest site named if it fits. "
+        "The paper's Figure 10.",
         "Maps of the sites on single days, coloured by standardised score.",
         name="kondor-figure-10",
     )

@@ -132,6 +132,7 @@ ties = weeks.assign(inside=(weeks["within"] + weeks["held"]) / 2, inside_low=wee
 plot.intervals(ties, "inside", "label", "forecast", ax=right).set(xlabel="Share of counts inside the band")
 right.axvline(0.8, color="black", linestyle="--", linewidth=0.8)
 right.get_legend().remove()
+left.locator_params(axis="x", nbins=4)
 study.figure(
     figure,
     "A week ahead, over all the sites. Counts often fall on an end of the band, so a line runs from the share strictly "

@@ -100,11 +100,11 @@ def site_map(
             ax.scatter(*points[shown == label].T, color=colour, marker=marker, label=short(label), **dots)
         compact_key(ax)
     if len(chosen := places.index.get_indexer_for([name for name in named if name in places.index])):
-        _name(ax, places.index[chosen], points[chosen])
+        _name(ax, places.index[chosen], points[chosen], points)
     return ax
 
 
-def _name(ax: Axes, names: pd.Index, points: np.ndarray) -> None:
+def _name(ax: Axes, names: pd.Index, points: np.ndarray, others: np.ndarray) -> None:
     """Put each name at a corner of its point where it has room, or else drop it."""
     ax.figure.figure.draw_without_rendering()
     taken: list[Bbox] = []
@@ -114,7 +114,8 @@ def _name(ax: Axes, names: pd.Index, points: np.ndarray) -> None:
         for (x, ha), (y, va) in product([(3, "left"), (-3, "right"), (0, "center")], [(3, "bottom"), (-3, "top")]):
             label.set(position=(x, y), ha=ha, va=va)
             box = label.get_window_extent()
-            if not box.count_overlaps(taken) and ax.bbox.count_contains(box.corners()) == 4:
+            is_clear = len(others) > 50 or not box.padded(1).count_contains(ax.transData.transform(others))
+            if is_clear and not box.count_overlaps(taken) and ax.bbox.count_contains(box.corners()) == 4:
                 taken.append(box.padded(2))
                 break
         else:

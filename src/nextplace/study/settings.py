@@ -100,7 +100,7 @@ class Settings(BaseModel):
     sites: Input | None = None
     """A table of the counting sites' coordinates."""
     zones: Inputs = []
-    """GeoJSON layers of polygons, such as wards and boroughs."""
+    """Layers of polygons, such as wards and boroughs."""
     tz: Annotated[str, AfterValidator(zone_name)] | None = None
     """The local time zone, such as Europe/London. Without it everything is UTC."""
 

@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 NOTHING = "–"
-HEADINGS = {"data_set": "data set", "pi_max": "limit", "n_places": "places", "median_q": "median q", "rho": "ρ"}
-HEADINGS |= {"r2": "R²", "r2_metric": "metric's R²", "r2_limit": "limit's R²", "r2_lead": "lead in R²"}
-HEADINGS |= {"top_share": "share at top place", "reach_m": "reach (m)", "eps_m": "ε (m)", "size_m": "place size (m)"}
-HEADINGS |= {"moves_limit": "limit for moves", "hours_limit": "limit for hours", "radius_m": "radius (m)"}
-HEADINGS |= {"min_duration": "shortest stay", "max_gap": "longest gap", "fano_error": "limit's error"}
-HEADINGS |= {"ceiling_error": "ceiling's error", "ceiling_bias": "ceiling's bias", "mrr": "MRR"}
-HEADINGS |= {"acc1": "Acc@1", "acc5": "Acc@5", "acc10": "Acc@10"}
+HEADINGS = {  # A CSV file keeps the names.
+    "acc1": "Acc@1", "acc5": "Acc@5", "acc10": "Acc@10", "ceiling_bias": "ceiling's bias",
+    "ceiling_error": "ceiling's error", "data_set": "data set", "end_error": "error of the end", "eps_m": "ε (m)",
+    "fano_error": "limit's error", "hours_limit": "limit for hours", "max_gap": "longest gap", "median_q": "median q",
+    "min_duration": "shortest stay", "moves_limit": "limit for moves", "mrr": "MRR", "n_places": "places",
+    "n_sites": "sites", "period_h": "period (h)", "pi_max": "limit", "r2": "R²", "r2_lead": "lead in R²",
+    "r2_limit": "limit's R²", "r2_metric": "metric's R²", "radius_m": "radius (m)", "reach_m": "reach (m)",
+    "relative_error": "relative error", "rho": "ρ", "size_m": "place size (m)", "start_error": "error of the start",
+    "top_share": "share at top place",
+}  # fmt: skip
 
 
 class ShownColumn(NamedTuple):
