@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nextplace.core.columns import Duration, duration, spans, ticks
 from nextplace.core.errors import InputError
 from nextplace.core.groups import Groups, Table
+from nextplace.core.labels import run_bounds
 from nextplace.core.timelines import Timelines, raw
 
 DAY_S = 86_400
@@ -34,9 +35,9 @@ class Clock:
         if not len(self.starts) or not present.any():
             return first, stop
         heads = people.offsets[:-1][present]
-        latest = np.maximum(
-            np.maximum.reduceat(end[people.rows], heads), start[people.rows[people.offsets[1:][present] - 1]] + 1
-        )
+        latest = start[people.rows[people.offsets[1:][present] - 1]] + 1
+        if not np.array_equal(start, end):  # An earlier span may end later.
+            latest = np.maximum(latest, np.maximum.reduceat(end[people.rows], heads))
         first[present] = np.searchsorted(self.ends, start[people.rows[heads]], side="right")
         stop[present] = np.searchsorted(self.starts, latest)
         if whole_days:
@@ -112,7 +113,7 @@ def _days_touched(start: pd.DatetimeIndex, end: pd.DatetimeIndex) -> NDArray[np.
     known = start.notna() if start.hasnans else slice(None)
     first = raw(start)[known] // quarter
     if end is start:
-        return np.unique(_wall_seconds(pd.unique(first) * QUARTER_S, start) // DAY_S)
+        return np.unique(_wall_seconds(pd.unique(first[run_bounds(first)[:-1]]) * QUARTER_S, start) // DAY_S)
     last = np.maximum(first, (raw(end)[known] - 1) // quarter)
     codes, quarters = pd.factorize(np.concatenate([first, last]))
     if not len(quarters):

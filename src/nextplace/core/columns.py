@@ -81,7 +81,8 @@ def time_keys(seqs: pd.DataFrame, filled: bool = True) -> NDArray | None:
 
 def degrees(frame: pd.DataFrame, name: str) -> NDArray[np.float64]:
     try:
-        return np.ascontiguousarray(frame[name].astype(float))
+        column = frame[name]
+        return np.ascontiguousarray(column if column.dtype == np.float64 else column.astype(float))
     except (TypeError, ValueError):
         raise InputError(f"Column {name!r} holds values that are not numbers of degrees.") from None
 

@@ -33,6 +33,8 @@ class Rules:
 
 def lone_years(rows_by_year: Counter[int]) -> list[int]:
     """The years that hold very few rows and lie decades from the rest, as a reset clock leaves them."""
+    if len(rows_by_year) < 2:
+        return []
     years = np.array(sorted(rows_by_year), int)
     eras = np.split(years, np.flatnonzero(np.diff(years) >= LONE_GAP_YEARS) + 1)
     sizes = [sum(rows_by_year[year] for year in era) for era in eras]
