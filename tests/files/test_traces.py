@@ -9,7 +9,7 @@ import pytest
 
 from nextplace.core.errors import InputError
 from nextplace.core.geo import distance_m
-from nextplace.files.tables import delimited
+from nextplace.files.tables import delimited, small_files
 from nextplace.files.traces import batches
 from nextplace.files.traces.reading import kind_of, read_traces
 
@@ -86,6 +86,31 @@ def test_any_form_reads_back_the_same(tmp_path, monkeypatch, seed):
     pd.testing.assert_frame_equal(found, traces, check_exact=True)
     assert found.attrs["dropped"] == ({"repeating another row": n_repeats} if n_repeats else {})
     assert found.attrs["rows_read"] == len(traces) + n_repeats
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_small_files_read_together_as_they_do_alone(tmp_path, monkeypatch, seed):
+    rng = random.Random(seed)
+    odd = ["", ",,,", "# a remark", "a,2024-02-01 10:00", HEADER.strip(), '"a\nb",2024-02-01 10:00,1,1']
+    fault = rng.choice([[], [], ["a,noon,1,1"], ["a,2024-02-01,1,1,1"], ["a,2024-02-01,1,x"]])
+    for number in range(6):
+        lines = fixes(rng.choice([0, 9, 9]), f"p{number}").splitlines() * 2
+        for line in rng.sample(odd, 2) + fault * (number == 4) if lines else []:
+            lines.insert(rng.randint(9, len(lines)), line)
+        ending = rng.choice(["\n", "\r\n", "\r"])
+        text = rng.choice(["", "\ufeff"]) + ending.join(["Title"] * (seed % 2) + [HEADER.strip(), *lines])
+        (tmp_path / f"{number}.csv").write_bytes((text + rng.choice(["", ending])).encode())
+
+    def outcome():
+        try:
+            return (traces := read_traces(tmp_path)).to_csv(), traces.attrs
+        except InputError as error:
+            return str(error)
+
+    together = outcome()
+    monkeypatch.setattr(small_files, "SMALL_BYTES", 0)
+    assert together == outcome()
+    assert fault or not isinstance(together, str)
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "xlsx"])

@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +17,7 @@ from nextplace.files.tables.account import OtherData
 from nextplace.files.tables.cells import text_array
 from nextplace.files.tables.delimited import Block, delimited_blocks, sniff
 from nextplace.files.tables.geographic import LAYERS, geometry_in, is_geojson, layers
-from nextplace.files.tables.layout import unnamed
+from nextplace.files.tables.layout import Layout, unnamed
 from nextplace.files.tables.opening import about, split_name
 from nextplace.files.tables.workbooks import WORKBOOKS, sheets
 
@@ -61,7 +63,7 @@ class Table:
     sheet: str | None = None
     geometry: str | None = None
     crs: str | None = None
-    separator: str | None = None
+    text: "TextFormat | None" = None
     partitions: dict[str, str | None] = field(default_factory=dict)
 
     @property
@@ -88,11 +90,27 @@ class Table:
             and re.match(FOOTER, str(frame.iat[-1, 0]))
         ):
             frame = frame.iloc[:-1]
-        frame.attrs["separator"] = self.separator
+        frame.attrs["separator"] = self.text and self.text.separator
         empty = [name for i, name in enumerate(frame) if name == unnamed(i) and frame[name].isna().all()]
         labels = {name: dtype.categories.dtype for name, dtype in frame.dtypes.items() if dtype == "category"}
         frame = frame.drop(columns=empty) if empty and self.names[:2] != [unnamed(0), unnamed(1)] else frame
         return frame.astype(labels) if labels else frame
+
+
+class TextFormat(NamedTuple):
+    """How a text file is parsed. Unless it is `tidy` already, blank rows and repeated headers are left out."""
+
+    encoding: str | None
+    separator: str
+    layout: Layout
+    tidy: bool = False
+
+    def table(self, path: Path) -> Table:
+        return Table(path, self.layout.names, partial(self.read, path), text=self)
+
+    def read(self, source: Path | pa.Buffer, names: list[str]) -> Iterator[Block]:
+        blocks = delimited_blocks(source, self.encoding, self.separator, self.layout)
+        return ((rows.select(names), lines) for rows, lines in blocks) if self.tidy else _selected(blocks, names)
 
 
 def tables_in(path: Path, encoding: str | None = None, header: bool = True, known: Collection[str] = ()) -> list[Table]:
@@ -108,16 +126,18 @@ def tables_in(path: Path, encoding: str | None = None, header: bool = True, know
         return [in_memory(path, rows, *details) for rows, *details in layers(path, encoding)]
     if name := NOT_READ.get(suffix):
         raise OtherData(f"{name} is not read", f"this is {name}, which is not read; save the data as CSV or Parquet.")
-    separator, layout = sniff(path, encoding, header, known)
-    blocks = partial(delimited_blocks, path, encoding, separator, layout)
-    return [Table(path, layout.names, lambda names: _selected(blocks(), names), separator=separator)]
+    return [TextFormat(encoding, *sniff(path, encoding, header, known)).table(path)]
 
 
 def in_memory(
     path: Path, rows: pa.Table, sheet: str | None = None, geometry: str | None = None, crs: str | None = None
 ) -> Table:
     lines = pd.RangeIndex(1, len(rows) + 1, name="row")
-    return Table(path, _names(rows.schema), lambda names: [(rows.select(names), lines)], sheet, geometry, crs)
+    return Table(path, _names(rows.schema), partial(at_hand, (rows, lines)), sheet, geometry, crs)
+
+
+def at_hand(block: Block, names: list[str]) -> list[Block]:
+    return [(block[0].select(names), block[1])]
 
 
 def as_columns(blocks: list[Block]) -> dict[str, pd.Series]:
@@ -164,7 +184,9 @@ def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
 def _trimmed(chunks: pa.ChunkedArray) -> pa.Array:
     cells = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
     cells = cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
-    if pc.utf8_trim_whitespace(cells).equals(cells) and pc.min(pc.binary_length(cells)).as_py() != 0:
+    may_have_spaces = np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) <= ord(" ")  # Or not ASCII.
+    is_trim = not may_have_spaces or pc.utf8_trim_whitespace(cells).equals(cells)
+    if is_trim and pc.min(pc.binary_length(cells)).as_py() != 0:
         return cells
     if pc.any(pc.starts_with(cells, ' "')).as_py():  # Arrow honours a quote only right after the separator.
         cells = pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1")

@@ -43,7 +43,7 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
     return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
 
 
-def delimited_blocks(path: Path, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
+def delimited_blocks(path: Path | pa.Buffer, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
     """Yield the rows below the header, in one block or more. Short rows are padded; one too long is an error."""
     ragged: dict[int, str] = {}
 

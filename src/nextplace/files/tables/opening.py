@@ -53,9 +53,9 @@ def split_name(path: Path) -> tuple[str, str]:
     return inner.stem, inner.suffix.lower()
 
 
-def open_bytes(path: Path) -> IO[bytes]:
+def open_bytes(path: Path | pa.Buffer) -> IO[bytes]:
     """Open a file, undoing the compression that its extension names."""
-    suffix = path.suffix.lower()
+    suffix = path.suffix.lower() if isinstance(path, Path) else ""
     if suffix == ".xz":
         return lzma.open(path)
     if suffix == ".zip":
@@ -67,7 +67,7 @@ def open_bytes(path: Path) -> IO[bytes]:
     return pa.input_stream(path, compression={".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(suffix))
 
 
-def open_text(path: Path, encoding: str | None) -> io.TextIOWrapper:
+def open_text(path: Path | pa.Buffer, encoding: str | None) -> io.TextIOWrapper:
     """Open a file as text: UTF-8 with or without a byte-order mark, unless `encoding` names another."""
     return io.TextIOWrapper(open_bytes(path), codec_name(encoding).replace("utf-8", "utf-8-sig"), newline="")
 

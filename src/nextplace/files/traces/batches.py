@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.account import Account
-from nextplace.files.tables.blocks import as_columns, as_frame
+from nextplace.files.tables.blocks import Table, as_columns, as_frame
 from nextplace.files.tables.dates import distinct_dates, settle_order
 from nextplace.files.tables.delimited import Block
 from nextplace.files.tables.headers import Columns
 from nextplace.files.tables.local_times import zone_name
 from nextplace.files.tables.opening import about, codec_name
+from nextplace.files.tables.small_files import parsed_together
 from nextplace.files.traces.conversion import Converter, Reasons, Stretch
 from nextplace.files.traces.roles import asked_roles, columns_of, find_roles, with_people
 from nextplace.files.traces.rows import TIME_ROLES, Rows, drop, n_rows, select
@@ -157,14 +158,18 @@ def _rows_by_year(times: NDArray[np.datetime64]) -> dict[int, int]:
     return {int(year) + 1970: int(n) for year, n in zip(years.astype(int), counts, strict=True) if n}
 
 
+def _with_tables(sources: list[Source]) -> Iterator[tuple[Source, Table]]:
+    return zip(sources, parsed_together([source.table for source in sources]), strict=True)
+
+
 def _batches(sources: list[Source]) -> Iterator[tuple[Batch, bool]]:
     """Each batch, and whether more follow."""
     batch: Batch = []
     size, layout = 0, None
-    for source in sources:
-        with about(source.table.path):
-            for block in source.table.blocks(dict.fromkeys(source.roles.values())):
-                own = source.table.headers, source.table.crs, block[0].schema
+    for source, table in _with_tables(sources):
+        with about(table.path):
+            for block in table.blocks(dict.fromkeys(source.roles.values())):
+                own = table.headers, table.crs, block[0].schema
                 if batch and (size >= BATCH_ROWS or own != layout):
                     yield batch, True
                     batch, size = [], 0
@@ -187,7 +192,7 @@ def _read_ahead(batches: Iterator[tuple[Batch, bool]]) -> Iterator[Batch]:
 def _date_order(sources: list[Source]) -> str | None:
     """The one order that the dates of all the files allow. It takes a pass of its own."""
     dates = []
-    for table, roles, *_ in sources:
+    for (_, roles, *_), table in _with_tables(sources):
         headers = [roles[role] for role in (*TIME_ROLES, "date", "end_date") if role in roles]
         name = f"{table.path} {table.sheet or ''}".strip() if len(sources) > 1 else ""
         with about(table.path):

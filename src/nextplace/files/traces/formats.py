@@ -16,9 +16,9 @@ import pyarrow as pa
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.account import Account
-from nextplace.files.tables.blocks import SUFFIXES, Table, as_frame, tables_in
+from nextplace.files.tables.blocks import SUFFIXES, Table, TextFormat, as_frame, tables_in
 from nextplace.files.tables.cells import parse_numbers
-from nextplace.files.tables.delimited import Block, delimited_blocks
+from nextplace.files.tables.delimited import Block
 from nextplace.files.tables.geographic import head_of
 from nextplace.files.tables.headers import header_key
 from nextplace.files.tables.layout import Layout
@@ -43,7 +43,7 @@ def trace_tables(
     """The tables of one file of traces. Entries that are no rows of them go into the account."""
     suffix = split_name(path)[1]
     if suffix == ".plt":
-        return [Table(path, GEOLIFE.names, partial(_geolife, path, encoding))]
+        return [TextFormat(encoding, ",", GEOLIFE, tidy=True).table(path)]
     if suffix == ".gpx":
         return [_whole(path, FIX, partial(_gpx, path, encoding), account)]
     if suffix == ".json":
@@ -73,10 +73,6 @@ def _whole(
         yield table, pd.RangeIndex(1, len(rows) + 1, name="entry")
 
     return Table(path, headers, read)
-
-
-def _geolife(path: Path, encoding: str | None, names: list[str]) -> Iterator[Block]:
-    return ((table.select(names), lines) for table, lines in delimited_blocks(path, encoding, ",", GEOLIFE))
 
 
 def _gpx(path: Path, encoding: str | None) -> tuple[list[Any], Counter[str]]:
@@ -156,4 +152,4 @@ def _yjmob(table: Table, account: Account) -> Table:
             columns = {"uid": block.column(0), "time": time, "place": cell.mask(x == YJMOB_MASKED)}
             yield pa.table(columns).select(names), lines
 
-    return replace(table, names=["uid", "time", "place"], read=read)
+    return replace(table, names=["uid", "time", "place"], read=read, text=None)
