@@ -124,6 +124,14 @@ def test_a_device_left_at_home_erases_no_journey_and_invents_none():
     assert list(traces.attrs["dropped"].values()) == [len(tablet)]
 
 
+def test_each_persons_devices_are_judged_apart():
+    still, moving = PHONE.assign(time=HOURS + LATER, lat=51.5), PHONE
+    people = {"ann": (moving, still), "bo": (still, moving), "cy": (still[:240], still.assign(time=HOURS))}
+    fixes = [own.assign(user=user, device=n) for user, pair in people.items() for n, own in enumerate(pair)]
+    traces = read_traces(pd.concat(fixes))
+    assert traces.groupby("user")["time"].agg(list).tolist() == [HOURS.tz_localize("UTC").tolist()] * 3
+
+
 def test_an_old_phone_in_a_drawer_gives_way_to_the_new_one():
     old = PHONE.assign(device_id="old", lat=PHONE["lat"].where(HOURS < "2024-06-20", 51.5))
     new = PHONE[HOURS >= "2024-06-20"].assign(device_id="new")

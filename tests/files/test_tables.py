@@ -37,6 +37,11 @@ def table_of(tmp_path, content, name="table.csv", **options):
     return read_table(path, **options)
 
 
+@pytest.mark.parametrize("row", ["7,2024-01-31 10:00,52.5,13.4", "7 52,5 13,4 30,1", "7;52,5;13,4;30,1"])
+def test_a_decimal_comma_is_no_separator_where_there_is_no_header(tmp_path, row):
+    assert table_of(tmp_path, f"{row}\n" * 9, header=False).shape == (9, 4)
+
+
 def zipped(data):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nextplace.core.counts import DAY, MAX_SLOTS_PER_ROW, interval_of
 from nextplace.core.errors import InputError
+from nextplace.core.labels import run_bounds
 
 STRAY_GAP = 365 * DAY
 MAX_MISALIGNED = 0.05
@@ -28,8 +29,8 @@ def spelled(interval: pd.Timedelta) -> str:
 
 def _runs(values: NDArray) -> tuple[NDArray, NDArray[np.int64]]:
     """The value and the length of each run of equal values."""
-    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])[: len(values)]
-    return values[starts], np.diff(starts, append=len(values))
+    bounds = run_bounds(values)
+    return values[bounds[:-1]], np.diff(bounds)
 
 
 def _shortest_interval(times: pd.DatetimeIndex) -> pd.Timedelta:

@@ -29,7 +29,7 @@ class Piece:
     values: pd.DataFrame
 
     def skip(self, reason: str, account: Account) -> None:
-        account.skip(self.table.path.name + (f" (sheet {self.table.sheet!r})" if self.table.sheet else ""), reason)
+        account.skip(self.table.path.name, reason, self.table.sheet)
 
 
 def _joined(frames: list[pd.DataFrame]) -> tuple[pd.DataFrame, int, int]:

@@ -37,8 +37,8 @@ class Account:
             self.roles.setdefault(role, []).append(repr(str(header)))
         self.unused += [repr(str(header)) for header in unused]
 
-    def skip(self, name: str, reason: str) -> None:
-        self.skipped.setdefault(reason, []).append(name)
+    def skip(self, name: str, reason: str, sheet: str | None = None) -> None:
+        self.skipped.setdefault(reason, []).append(f"{name} (sheet {sheet!r})" if sheet else name)
 
     def attrs(self) -> dict[str, Any]:
         """For a result's `attrs`: `rows_read`, `dropped` (rows by reason), `skipped` (names by reason) and `notes`."""

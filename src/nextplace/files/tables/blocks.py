@@ -1,6 +1,7 @@
 """The tables of any file, in blocks of bounded size. Traces, attributes, counts and sites are all read from these."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -12,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nextplace.core.errors import InputError
 from nextplace.core.parallel import thread_count
 from nextplace.files.tables.account import OtherData
 from nextplace.files.tables.cells import text_array
@@ -121,7 +123,8 @@ def tables_in(path: Path, encoding: str | None = None, header: bool = True, know
     if suffix in FEATHER:
         return [_feather(path)]
     if suffix in WORKBOOKS:
-        return [_text_table(path, sheet, block) for sheet, block in sheets(path, header, known)]
+        found = sheets(path, header, known)
+        return [Table(path, block[0].column_names, partial(_selected, [block]), sheet) for sheet, block in found]
     if suffix in LAYERS or (suffix == ".json" and is_geojson(path)):
         return [in_memory(path, rows, *details) for rows, *details in layers(path, encoding)]
     if name := NOT_READ.get(suffix):
@@ -145,7 +148,13 @@ def as_columns(blocks: list[Block]) -> dict[str, pd.Series]:
     table, lines = blocks[0]
     if len(blocks) > 1:
         table, lines = pa.concat_tables(it for it, _ in blocks), lines.append([it for _, it in blocks[1:]])
+    require_distinct(table.column_names)
     return {name: _series(cells, lines, name) for name, cells in zip(table.column_names, table.columns, strict=True)}
+
+
+def require_distinct(headers: Collection[object]) -> None:
+    if repeated := [name for name, n in Counter(headers).items() if n > 1]:
+        raise InputError(f"The frame has two columns named {repeated[0]!r}.")
 
 
 def as_frame(blocks: list[Block]) -> pd.DataFrame:
@@ -156,17 +165,12 @@ def _series(cells: pa.ChunkedArray, lines: pd.Index, name: str) -> pd.Series:
     if cells.type in STRINGS:
         return pd.Series(text_array(_trimmed(cells)), lines, name=name, copy=False)
     if pa.types.is_dictionary(cells.type) and cells.type.value_type in STRINGS:  # Arrow would make an object of each.
-        coded = cells.combine_chunks()
-        labels = pd.Index(text_array(coded.dictionary.cast(pa.large_string())), copy=False)
-        codes = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        coded = cells.cast(pa.dictionary(pa.int32(), pa.large_string())).combine_chunks()
+        labels, codes = pd.Index(text_array(coded.dictionary), copy=False), coded.indices.fill_null(-1).to_numpy()
         return pd.Series(pd.Categorical.from_codes(codes, labels, validate=False), lines, name=name, copy=False)
     column = cells.to_pandas(date_as_object=False, integer_object_nulls=True, use_threads=False)
     column.index, column.name = lines, name
     return column
-
-
-def _text_table(path: Path, sheet: str, block: Block) -> Table:
-    return Table(path, block[0].column_names, partial(_selected, [block]), sheet)
 
 
 def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
@@ -182,8 +186,8 @@ def _selected(blocks: Iterable[Block], names: list[str]) -> Iterator[Block]:
 
 
 def _trimmed(chunks: pa.ChunkedArray) -> pa.Array:
-    cells = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-    cells = cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
+    cells = chunks if chunks.type == pa.large_string() else chunks.cast(pa.large_string())
+    cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     may_have_spaces = np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) <= ord(" ")  # Or not ASCII.
     is_trim = not may_have_spaces or pc.utf8_trim_whitespace(cells).equals(cells)
     if is_trim and pc.min(pc.binary_length(cells)).as_py() != 0:

@@ -73,8 +73,9 @@ def delimited_blocks(path: Path | pa.Buffer, encoding: str | None, separator: st
             batch = pa.Table.from_batches(some, schema)
             lines = pd.RangeIndex(next_line, next_line + len(batch) + len(ragged), name="line")
             if ragged:
-                regular = lines[~lines.isin(ragged)][: len(batch)]
-                odd = [line for line in ragged if not len(batch) or line < regular[-1]]
+                regular = lines[~lines.isin(list(ragged))][: len(batch)]
+                last = (regular if len(batch) else lines)[-1]
+                odd = [line for line in ragged if line <= last]
                 rows = [_fitted(ragged.pop(line), line, separator, layout.names) for line in odd]
                 lines, order = regular.append(pd.Index(odd, np.int64, name="line")).sort_values(return_indexer=True)
                 batch = pa.concat_tables([batch, pa.Table.from_pylist(rows, schema)]).take(order)

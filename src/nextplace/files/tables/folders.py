@@ -83,14 +83,18 @@ def usable_tables(
     # A folder in which nothing is read, such as another sensor's, is named once.
     folders = {table.path.parent for table, _ in usable} if skipped else set()
     in_use = {above for folder in folders for above in (folder, *folder.parents)}
-    names: dict[tuple[str, str], None] = {}
+    named = set()
     for (file, sheet), reason in skipped.items():
-        unused = [above for above in file.parents if above not in in_use]
-        name = (unused[-1] if unused else file).relative_to(path if is_folder else path.parent).as_posix()
-        names[name + ("/" if unused else f" (sheet {sheet!r})" if sheet else ""), reason] = None
-    for name, reason in names:
-        account.skip(name, reason)
+        if not (unused := [above for above in file.parents if above not in in_use]):
+            account.skip(name_under(path, file), reason, sheet)
+        elif (unused[-1], reason) not in named:
+            named.add((unused[-1], reason))
+            account.skip(name_under(path, unused[-1]) + "/", reason)
     return usable
+
+
+def name_under(root: Path, path: Path) -> str:
+    return path.relative_to(root if root.is_dir() else root.parent).as_posix()
 
 
 def _not_data(file: Path, suffixes: tuple[str, ...]) -> str | None:

@@ -225,6 +225,7 @@ def _parse(
 
 def _from_iso(text: pa.Array, zone: str | None) -> NDArray[np.datetime64]:
     """Arrow reads uniform ISO text many times faster than pandas does, and raises `ArrowInvalid` for any other."""
+    pc.cast(text[:1], pa.timestamp("us", zone))  # It would go through every value before it failed.
     return pc.cast(text, pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
 from nextplace.files.tables.account import Account
-from nextplace.files.tables.blocks import Table, as_columns, as_frame
+from nextplace.files.tables.blocks import Table, as_columns, as_frame, require_distinct
 from nextplace.files.tables.dates import distinct_dates, settle_order
 from nextplace.files.tables.delimited import Block
 from nextplace.files.tables.headers import Columns
@@ -116,8 +116,7 @@ class TraceReader:
         geometry = getattr(frame, "active_geometry_name", None)
         levels = [name for name in frame.index.names if name not in (None, "id", "row", *frame.columns)]
         frame = pd.DataFrame(frame).reset_index(levels).reset_index(drop=True)
-        if frame.columns.has_duplicates:
-            raise InputError(f"The frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
+        require_distinct(frame.columns)
         roles = find_roles(list(frame.columns), self.options.columns, geometry)
         roles = with_people(roles, frame.columns, asked_roles(self.options.columns), is_alone=True)
         self._converter.has_devices = "device" in roles

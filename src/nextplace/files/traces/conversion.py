@@ -55,8 +55,8 @@ class Converter:
         reasons = {"without a user": rows["user"] < 0}
         timed = [role for role in TIME_ROLES if role in columns]
         if self.has_devices and timed:
-            is_named = "device" in columns
-            rows["device"] = self._devices.encode(columns["device"]) if is_named else np.int32(devices).repeat(lengths)
+            unnamed = np.array(devices, np.int32).repeat(lengths)
+            rows["device"] = self._devices.encode(columns["device"]) if "device" in columns else unnamed
         for role in timed:
             rows |= self._times(columns, role, rows)
             reasons["without a time"] = np.isnat(rows[role]) | reasons.get("without a time", False)

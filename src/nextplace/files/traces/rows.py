@@ -45,15 +45,15 @@ class Ids:
             )
             label, prefix = np.divmod(pairs, len(prefixes))
             labels, is_none, keys = labels[label], is_none[label], prefixes[prefix] + keys[label]
-        known, n_known = self._codes, len(self._codes)
-        codes = [
-            known.get(text, -1) if none else known.setdefault(text, len(known))
+        seen, n_seen = self._codes, len(self._codes)
+        numbers = [
+            seen.get(text, -1) if none else seen.setdefault(text, len(seen))
             for text, none in zip(keys.tolist(), is_none.tolist(), strict=True)
         ]
-        if len(known) > n_known and (within or getattr(labels, "categories", labels).dtype != "str"):
-            given = zip(codes[::-1], labels.tolist()[::-1], strict=True)  # The first label of a code wins.
-            self._originals |= {code: label for code, label in given if code >= n_known}
-        return np.array([*codes, -1], np.int32)[local].repeat(lengths)
+        if len(seen) > n_seen and (within or getattr(labels, "categories", labels).dtype != "str"):
+            given = zip(numbers[::-1], labels.tolist()[::-1], strict=True)  # The first label of a code wins.
+            self._originals |= {code: label for code, label in given if code >= n_seen}
+        return np.array([*numbers, -1], np.int32)[local].repeat(lengths)
 
     @cached_property
     def index(self) -> pd.Index:

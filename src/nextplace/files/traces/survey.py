@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from nextplace.core.errors import InputError
 from nextplace.files.tables.account import Account
 from nextplace.files.tables.blocks import Table
-from nextplace.files.tables.folders import usable_tables
+from nextplace.files.tables.folders import name_under, usable_tables
 from nextplace.files.tables.headers import Columns, header_key, is_role_list, known_headers
 from nextplace.files.tables.owners import owners_of
 from nextplace.files.traces.formats import FIX, GEOLIFE, RECORD, TRACE_SUFFIXES, VISIT, trace_tables
@@ -49,9 +49,9 @@ def survey(path: Path, columns: Columns | None, encoding: str | None, account: A
     kept = []
     for table, roles in found:
         if has_records and table.names is VISIT:
-            account.skip(_name(table, path), "Google's own reading of the fixes in Records.json")
+            account.skip(name_under(path, table.path), "Google's own reading of the fixes in Records.json")
         elif has_times and kind_from_roles(roles) == "symbols":
-            account.skip(_name(table, path) + (f" (sheet {table.sheet!r})" if table.sheet else ""), "no time column")
+            account.skip(name_under(path, table.path), "no time column", table.sheet)
         else:
             kept.append((table, roles))
     owners = owners_of(path, [table for table, _ in kept])
@@ -73,7 +73,3 @@ def survey(path: Path, columns: Columns | None, encoding: str | None, account: A
         if len({it.table.partitions.get(key) for it in sources}) > 1 and not PERIOD_KEY.search(header_key(key)):
             raise InputError(f"{path}: {nobody_named(key)}")
     return sources
-
-
-def _name(table: Table, root: Path) -> str:
-    return table.path.relative_to(root if root.is_dir() else root.parent).as_posix()
