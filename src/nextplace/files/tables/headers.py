@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from nextplace.core.errors import InputError
@@ -40,7 +41,7 @@ def is_role_list(columns: Columns | None) -> bool:
 def known_headers(aliases: Aliases, columns: Columns | None = None) -> frozenset[str]:
     """The keys of the headers that a reader looks for, by which `tables_in` tells the header from a title."""
     given = [name for name in columns.values() if isinstance(name, str)] if isinstance(columns, Mapping) else []
-    return frozenset(_keys(*given)).union(*(_keys(role, *names) for role, names in aliases.items()))
+    return frozenset(_keys(*aliases, *given, *chain.from_iterable(aliases.values())))
 
 
 def find_columns(headers: Iterable[Any], aliases: Aliases, columns: Columns | None = None) -> dict[str, Any]:

@@ -22,19 +22,21 @@ SMALL_BYTES = BLOCK_BYTES // 4
 def parsed_together(tables: list[Table]) -> Iterator[Table]:
     """The same tables in order, of which runs of small ones in one format have their rows at hand."""
     run: list[Table] = []
-    bodies, ends = pa.BufferOutputStream(), [0]
+    n_lines: list[int] = []
+    bodies = pa.BufferOutputStream()
     for table in tables:
         body = _body(table) if len(tables) > 1 else None
-        if run and (body is None or table.text != run[0].text or ends[-1] + len(body) > BLOCK_BYTES):
-            yield from _with_rows(run, bodies.getvalue(), ends)
-            run, bodies, ends = [], pa.BufferOutputStream(), [0]
+        if run and (body is None or table.text != run[0].text or bodies.tell() + len(body) > BLOCK_BYTES):
+            yield from _with_rows(run, bodies.getvalue(), n_lines)
+            run, bodies, n_lines = [], pa.BufferOutputStream(), []
         if body is None:
             yield table
         else:
             run.append(table)
-            ends.append(ends[-1] + bodies.write(body))
+            bodies.write(body)
+            n_lines.append(_n_lines(body))
     if run:
-        yield from _with_rows(run, bodies.getvalue(), ends)
+        yield from _with_rows(run, bodies.getvalue(), n_lines)
 
 
 def _body(table: Table) -> bytes | None:
@@ -51,8 +53,14 @@ def _body(table: Table) -> bytes | None:
     return data[top.end() :] if data.endswith(b"\n") else data[top.end() :] + b"\n"
 
 
-def _with_rows(tables: list[Table], bodies: pa.Buffer, ends: list[int]) -> Iterator[Table]:
-    """Table `i` has the bytes from `ends[i]` to `ends[i + 1]`."""
+def _n_lines(body: bytes) -> int:
+    data = np.frombuffer(body, np.uint8)
+    feeds = data == ord("\n")
+    n_lone_returns = np.count_nonzero((data[:-1] == ord("\r")) > feeds[1:]) if b"\r" in body else 0
+    return int(np.count_nonzero(feeds) + n_lone_returns)
+
+
+def _with_rows(tables: list[Table], bodies: pa.Buffer, n_lines: list[int]) -> Iterator[Table]:
     text: TextFormat = tables[0].text  # type: ignore[assignment]
     try:
         blocks = list(text._replace(layout=replace(text.layout, skipped=0)).read(bodies, text.layout.names))
@@ -60,10 +68,7 @@ def _with_rows(tables: list[Table], bodies: pa.Buffer, ends: list[int]) -> Itera
         yield from tables
         return
     rows, lines = pa.concat_tables(it for it, _ in blocks), np.concatenate([it for _, it in blocks])
-    data = np.frombuffer(bodies, np.uint8)
-    ends_line = data == ord("\n")
-    ends_line[:-1] |= (data[:-1] == ord("\r")) > ends_line[1:]
-    lines_before = np.cumsum([0, *(np.count_nonzero(ends_line[first:stop]) for first, stop in pairwise(ends))])
+    lines_before = np.cumsum([0, *n_lines])
     bounds = lines.searchsorted(lines_before, side="right")
     own = pd.Index(lines - (lines_before[:-1] - text.layout.skipped).repeat(np.diff(bounds)), name="line", copy=False)
     for table, (first, stop) in zip(tables, pairwise(bounds.tolist()), strict=True):

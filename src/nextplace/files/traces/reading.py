@@ -112,7 +112,8 @@ def rules_for(reader: TraceReader) -> Rules:
     for what, ids in (("people", reader.users), ("places", reader.places)):
         if n_alike := n_lookalikes(ids.index):
             account.notes.append(f"{n_alike:,} ids of {what} differ only in case or a full stop, and are kept apart.")
-    place_ranks = np.argsort(as_text(reader.places.index).array.argsort())
+    places = as_text(reader.places.index)
+    place_ranks = np.argsort(places.argsort() if len(places) else [])
     lone = lone_years(reader.rows_by_year)
     last_year = max(set(reader.rows_by_year) - set(lone), default=1970)
     return Rules(reader.options.tz, reader.options.max_speed_m_s, lone, last_year, place_ranks)
