@@ -20,7 +20,7 @@ PEOPLE_APART = 3  # On a fourth axis, this puts people further apart than any tw
 class LearningMarkov(BatchPredictor):
     """A Markov chain that counts each row once it has been predicted. Order 0 is the person's own `frequency`.
 
-    Time is O(order × places) for each target.
+    Time is O(order × (places listed + places that have followed the last one)) for each row.
     """
 
     uses_times = False
