@@ -9,7 +9,7 @@ from numpy.random import Generator
 from nextplace.core import geo
 from nextplace.core.timelines import raw, timelines
 from nextplace.simulation.diaries import HOUR_S
-from nextplace.simulation.people import CITY_CENTRE, simulate_people
+from nextplace.simulation.people import CITY_CENTRE, simulate_lives
 
 CENTRAL_SPACING_M, SPACING_GROWTH, REACH_M = 700, 1 / 20, 1_500_000
 MEDIAN_CALLS_AN_HOUR, RATE_SPREAD = 0.95, 0.45
@@ -53,7 +53,7 @@ def simulate_calls(n_people: int = 60, days: int = 91, seed: int = 0, tz: str | 
     """
     from scipy.spatial import KDTree
 
-    _, stays, attributes = simulate_people(n_people, days, seed, tz)
+    _, stays, attributes = simulate_lives(n_people, days, seed, tz)
     sites = _tower_sites(np.random.default_rng(seed))
     lat, lon = geo.from_plane(sites[:, 0], sites[:, 1], *CITY_CENTRE)
     towers = pd.DataFrame({"lat": lat, "lon": lon})
@@ -77,7 +77,9 @@ def simulate_calls(n_people: int = 60, days: int = 91, seed: int = 0, tz: str | 
 
     def at_towers(found: list[list[np.ndarray]]) -> pd.DataFrame:
         times_s, east_m, north_m = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        place = KDTree(sites).query(np.column_stack([east_m, north_m]))[1].astype(np.int32)
+        moved = (np.diff(east_m, prepend=np.nan) != 0) | (np.diff(north_m, prepend=np.nan) != 0)
+        nearest = KDTree(sites).query(np.column_stack([east_m[moved], north_m[moved]]))[1]
+        place = nearest.astype(np.int32)[moved.cumsum() - 1]
         user = people.users.repeat([len(own[0]) for own in found])
         time = pd.to_datetime(times_s, unit="s", utc=True).tz_convert(start.tz).as_unit("us")
         return pd.DataFrame({"user": user, "time": time, **towers.iloc[place].reset_index(drop=True), "place": place})

@@ -1,6 +1,7 @@
 """Simulated people and their phones' GPS traces, with the true stays known."""
 
 from collections.abc import Collection
+from datetime import tzinfo
 from numbers import Integral
 from random import Random
 from typing import NamedTuple
@@ -31,6 +32,14 @@ class SimulatedPeople(NamedTuple):
     """Simulated traces, and the truth behind them."""
 
     traces: pd.DataFrame
+    stays: pd.DataFrame
+    attributes: pd.DataFrame
+
+
+class Lives(NamedTuple):
+    """`visits` has each person's stays as spans in seconds, and spots on the plane."""
+
+    visits: list[tuple[geo.Floats, NDArray[np.complex128]]]
     stays: pd.DataFrame
     attributes: pd.DataFrame
 
@@ -75,14 +84,24 @@ def simulate_people(
     >>> nxp.simulate_people(2, days=3).traces.columns.tolist()
     ['user', 'time', 'lat', 'lon']
     """
-    for name, value, least in (("n_people", n_people, 1), ("days", days, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
     if not noise_m >= 0:
         raise InputError(f"noise_m must be zero or more metres, not {noise_m!r}.")
     habits = {habits} if isinstance(habits, str) else set(habits)
     if unknown := habits - set(HABITS):
         raise InputError(f"There is no habit {unknown.pop()!r}: choose from {', '.join(HABITS)}.")
+    lives, fixes = simulate_lives(n_people, days, seed, tz, "street" in habits), []
+    for person, visits in enumerate(lives.visits):
+        times_s, seen = observe(*visits, noise_m, habits, np.random.default_rng([seed, person]))
+        fixes.append((times_s, *_coordinates(seen)))
+    traces = _table(lives.attributes.index, fixes, ["time", "lat", "lon"], lives.stays["start"].dt.tz)
+    return SimulatedPeople(traces, lives.stays, lives.attributes)
+
+
+def simulate_lives(n_people: int, days: int, seed: int, tz: str | None, on_one_street: bool = False) -> Lives:
+    """What the people of `simulate_people` do, before any phone has seen it."""
+    for name, value, least in (("n_people", n_people, 1), ("days", days, 1), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
     try:
         # Noon exists once on every day in every zone, which midnight does not.
         noons = pd.date_range(f"{FIRST_DAY} 12:00", periods=days + 1, unit="s").tz_localize(tz or "UTC")
@@ -90,26 +109,25 @@ def simulate_people(
         raise InputError(f"{tz!r} is not a time zone; use a name such as 'Europe/London'.") from None
     midnights_s = (raw(noons) - DAY_S // 2).tolist()
 
-    traits, fixes, stays = [], [], []
+    traits, visits, stays = [], [], []
     for person in range(n_people):
         random = Random(f"{seed} {person}")
         age_group = random.choices(list(LIFESTYLE_WEIGHTS), (3, 4, 2, 1))[0]
         lifestyle = random.choices(LIFESTYLES, LIFESTYLE_WEIGHTS[age_group])[0]
         traits.append((age_group, random.choice(["female", "male"]), lifestyle))
-        diary = Diary(random, lifestyle, "street" in habits)
+        diary = Diary(random, lifestyle, on_one_street)
         diary.live(midnights_s[:-1])
         spans = np.clip([diary.arrivals, diary.departures], midnights_s[0], midnights_s[-1]).round().T
         lived = spans[:, 0] < spans[:, 1]
         visited = np.array(diary.visited)[lived]
         spans, spots = spans[lived], np.array(diary.places)[visited]
         stays.append((*spans.T, *_coordinates(spots), pd.factorize(visited)[0].astype(np.int32)))
-        times_s, seen = observe(spans, spots, noise_m, habits, np.random.default_rng([seed, person]))
-        fixes.append((times_s, *_coordinates(seen)))
+        visits.append((spans, spots))
 
     users = pd.Index([f"sim{person:04d}" for person in range(n_people)], name="user")
-    return SimulatedPeople(
-        _table(users, fixes, ["time", "lat", "lon"], noons),
-        _table(users, stays, ["start", "end", "lat", "lon", "place"], noons),
+    return Lives(
+        visits,
+        _table(users, stays, ["start", "end", "lat", "lon", "place"], noons.tz),
         pd.DataFrame(traits, users, ["age_group", "gender", "lifestyle"]),
     )
 
@@ -118,10 +136,10 @@ def _coordinates(spots: NDArray[np.complex128]) -> tuple[geo.Floats, geo.Floats]
     return geo.from_plane(spots.real, spots.imag, *CITY_CENTRE)
 
 
-def _table(users: pd.Index, people: list[tuple], names: list[str], like: pd.DatetimeIndex) -> pd.DataFrame:
+def _table(users: pd.Index, people: list[tuple], names: list[str], tz: tzinfo | None) -> pd.DataFrame:
     columns = {"user": users.repeat([len(arrays[0]) for arrays in people])}
     for name, parts in zip(names, zip(*people, strict=True), strict=True):
         columns[name] = np.concatenate(parts)
         if name in ("time", "start", "end"):
-            columns[name] = pd.DatetimeIndex(columns[name].astype(np.int64), dtype=like.dtype).as_unit("us")
+            columns[name] = pd.DatetimeIndex(columns[name].astype(np.int64), dtype=pd.DatetimeTZDtype("s", tz)).as_unit("us")
     return pd.DataFrame(columns, copy=False)

@@ -18,6 +18,7 @@ HORIZON = 0.2
 RIDGE = 10.0
 NEWTON_STEPS = 15
 LONGEST_STEP = 0.6
+SETTLED_STEP = 1e-4  # The next would be about its square.
 SPREAD_ROUNDS = 30
 FIRST_SPREAD = 0.3
 
@@ -84,6 +85,8 @@ def _pooled_weights(choices: Choices) -> Floats:
         gradient, curvature = _gradient_and_curvature(choices, weights)
         step = np.linalg.solve(curvature + RIDGE * np.eye(len(weights)), gradient - RIDGE * weights)
         weights += step / max(1, np.abs(step).max() / LONGEST_STEP)
+        if np.abs(step).max() < SETTLED_STEP:
+            break
     return weights
 
 

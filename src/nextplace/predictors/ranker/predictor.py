@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 T = TypeVar("T")
+Examples = tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.bool_]]
 
 MAX_QUESTIONS = 80_000
 MAX_LOGIT_QUESTIONS = 6_000
@@ -88,10 +89,19 @@ class Ranker(BatchPredictor):
         parts = _in_batches(self._shortlists, train, first)
         lists = Shortlists(*map(np.concatenate, zip(*parts, strict=True)))
         del parts
-        self.weights = logit.fit_weights(lists, _came_true(lists.places, lists.listed, train.places[first["target"]]))
+        truth = train.places[first["target"]]
+        self.weights = logit.fit_weights(lists, _came_true(lists.places, lists.listed, truth))
+        if not self.max_trees or len(questions) < MIN_TREE_QUESTIONS:
+            return
+
+        def work(people: Task, batch: NDArray[np.void]) -> Examples:
+            return self._examples(self._shortlists(people, batch), people.places[batch["target"]])
+
+        # With few questions, the logit's shortlists are those of the trees too.
+        examples = [self._examples(lists, truth)] if len(first) == len(questions) else None
         del lists
-        if self.max_trees and len(questions) >= MIN_TREE_QUESTIONS:
-            self.trees = self._boost(train, np.sort(questions, order="stop"), int(rng.integers(2**31)))
+        examples = examples or _in_batches(work, train, np.sort(questions, order="stop"))
+        self.trees = _boost(examples, self.max_trees, int(rng.integers(2**31)))
 
     def answer(self, task: Task, depth: int) -> Answers:
         def work(people: Task, batch: NDArray[np.void]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
@@ -112,29 +122,29 @@ class Ranker(BatchPredictor):
     def _shortlists(self, task: Task, questions: NDArray[np.void]) -> Shortlists:
         return self.shortlister.shortlists(task, questions["stop"], questions["target"])
 
-    def _boost(self, train: Task, questions: NDArray[np.void], seed: int) -> "Booster":
-        """Trees on the same likelihood as the logit's, starting from its answer."""
-        import lightgbm
+    def _examples(self, lists: Shortlists, truth: NDArray[np.int32]) -> Examples:
+        """The finalists' rows, how many each question has, and which came true."""
+        is_finalist, rows = _finalists(lists, logit.probabilities(lists, self.weights))
+        return rows, is_finalist.sum(axis=1), _came_true(lists.places, is_finalist, truth)[is_finalist]
 
-        def work(people: Task, batch: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray, NDArray[np.bool_]]:
-            lists = self._shortlists(people, batch)
-            is_finalist, rows = _finalists(lists, logit.probabilities(lists, self.weights))
-            came_true = _came_true(lists.places, is_finalist, people.places[batch["target"]])
-            return rows, is_finalist.sum(axis=1), came_true[is_finalist]
 
-        rows, *others = zip(*_in_batches(work, train, questions), strict=True)
-        sizes, truth = map(np.concatenate, others)
+def _boost(examples: list[Examples], max_trees: int, seed: int) -> "Booster":
+    """Trees on the same likelihood as the logit's, starting from its answer."""
+    import lightgbm
 
-        def derivatives(scores: NDArray[np.float64], _: object) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-            p = logit.softmax(scores.astype(np.float32), sizes)
-            return p - truth, p * (1 - p)
+    rows, *others = zip(*examples, strict=True)
+    sizes, truth = map(np.concatenate, others)
 
-        rate = TOP_LEARNING_RATE * (len(questions) / MAX_QUESTIONS) ** 0.2
-        options = TREES | {"learning_rate": rate, "seed": seed, "num_threads": thread_count()}
-        start = np.concatenate([part[:, -1] for part in rows])
-        table = lightgbm.Dataset(list(rows), truth, init_score=start, params=options)
-        n_trees = min(self.max_trees, int(len(questions) ** 0.5))
-        return lightgbm.train(options | {"objective": derivatives}, table, n_trees)
+    def derivatives(scores: NDArray[np.float64], _: object) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
+        p = logit.softmax(scores.astype(np.float32), sizes)
+        return p - truth, p * (1 - p)
+
+    rate = TOP_LEARNING_RATE * (len(sizes) / MAX_QUESTIONS) ** 0.2
+    options = TREES | {"learning_rate": rate, "seed": seed, "num_threads": thread_count()}
+    start = np.concatenate([part[:, -1] for part in rows])
+    table = lightgbm.Dataset(list(rows), truth, init_score=start, params=options)
+    n_trees = min(max_trees, int(len(sizes) ** 0.5))
+    return lightgbm.train(options | {"objective": derivatives}, table, n_trees)
 
 
 def _in_batches(work: Callable[[Task, NDArray[np.void]], T], task: Task, questions: NDArray[np.void]) -> list[T]:
