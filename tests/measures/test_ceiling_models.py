@@ -59,11 +59,12 @@ def test_evidence_sums_to_one_over_all_sequences():
     np.testing.assert_allclose(with_room, 1)
 
 
-def test_the_learner_never_sees_the_symbol_that_it_forecasts():
-    past, peaks = np.random.default_rng(0).integers(3, size=60), Peaks(5, [], [4, 3])
+@pytest.mark.parametrize("length", [60, 900])  # In the longer, old voters retire.
+def test_the_learner_never_sees_the_symbol_that_it_forecasts(length):
+    past, peaks = np.random.default_rng(0).integers(3, size=length), Peaks(5, [], [4, 3])
     # Had it a glimpse of them, its chances for the possible endings would not sum to 1.
     endings = [run_learner(np.append(past, ending), peaks)[0] for ending in product(range(3), repeat=3)]
-    assert np.logaddexp.reduce(endings) == pytest.approx(run_learner(past, peaks)[0])
+    assert np.logaddexp.reduce(endings) == pytest.approx(run_learner(past, peaks)[0], abs=1e-6)
 
 
 def test_small_kernels():

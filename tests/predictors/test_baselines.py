@@ -54,6 +54,17 @@ def test_a_learning_chain_ranks_as_backing_off_on_the_whole_past_does(order, rep
     assert ranks_of(people(repeats), LearningMarkov(order)) == naive_ranks(people(repeats), ranking)
 
 
+@pytest.mark.parametrize("repeats", [False, True])
+@pytest.mark.parametrize("half_life", [np.inf, 1.5])
+def test_a_short_list_is_the_head_of_the_whole_ranking(half_life, repeats):
+    chain = LearningMarkov(2)
+    chain.half_life = half_life
+    task = prepare(people(repeats, 2, 900), [chain], 0.5).task
+    short, whole = chain.answer(task, 2), chain.answer(task, 99)
+    assert np.array_equal(short.places, whole.places[:, :2])
+    assert np.array_equal(short.probabilities, whole.probabilities[:, :2])
+
+
 def test_counts_halve_with_each_half_life():
     places = pd.factorize(np.random.default_rng(0).integers(4, size=900))[0]
     chain = LearningMarkov(1)

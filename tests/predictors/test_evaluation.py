@@ -10,6 +10,8 @@ from nextplace.predictors.evaluation import accuracy_details
 from nextplace.predictors.names import BUILT_IN, DEFAULT, DRAWN
 from nextplace.sequences.split import train_length
 
+pytestmark = pytest.mark.xdist_group("keras")  # One process compiles the network.
+
 SMALL = budget("quick", forest_trees=5)
 
 

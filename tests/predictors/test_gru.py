@@ -7,8 +7,10 @@ import pytest
 import nextplace as nxp
 from nextplace.predictors import network
 from nextplace.predictors.base import Past, cut_windows
-from nextplace.predictors.budget import budget
+from nextplace.predictors.budget import BATCH, budget
 from nextplace.predictors.gru import GRU
+
+pytestmark = pytest.mark.xdist_group("keras")  # One process compiles the network.
 
 SMALL = budget("quick")
 
@@ -18,6 +20,15 @@ def test_it_learns_a_rule_that_needs_memory():
     scores = nxp.accuracy(seqs, ["markov1", "gru"], SMALL).loc[1]
     assert scores["gru"] == 1
     assert scores["markov1"] < 0.7
+
+
+def test_an_epoch_is_the_same_however_its_steps_are_divided_among_calls():
+    small, n_rows = network.network_for(3, 32, 32, SMALL.gru_learning_rate), (network.STEPS_PER_CALL + 2) * BATCH - 5
+    windows, targets = (rows[:n_rows] for rows in cut_windows(np.arange(2 * n_rows, dtype=np.int32) ** 2 % 7 % 3))
+    stepwise = start = small.start(np.random.default_rng(0))
+    for first in range(0, n_rows, BATCH):
+        stepwise = small.train_epoch(stepwise, windows[first : first + BATCH], targets[first : first + BATCH], 3)
+    assert all(map(np.array_equal, small.train_epoch(start, windows, targets, 3).weights, stepwise.weights))
 
 
 def test_padding_and_spare_places_change_nothing():

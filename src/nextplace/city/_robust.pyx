@@ -1,23 +1,23 @@
 """Quantiles that skip missing values. The rolling one inserts into a sorted window: O(window) for each value.
 
-Its state is `window[:size]`, the known values from `at - before` to `at + after` in ascending order. Each step inserts
-the value that enters and deletes the one that leaves. The quantile is linear between ranks, as NumPy's default is.
+Its state is `window[:size]`, the known values from `at - before` to `at + after` in ascending order, and then ∞. Each
+step puts the value that enters in place of the one that leaves. The quantile is linear between ranks, as in NumPy.
 """
 
 import numpy as np
 
 from cython cimport floating
-from libc.math cimport NAN, isnan
-from libc.string cimport memmove
+from libc.math cimport INFINITY, NAN, isnan
 
 
-cdef inline Py_ssize_t rank_of(const float* window, Py_ssize_t size, float value) noexcept nogil:
-    # Counting has no branch to mispredict, and beats bisection on windows this small.
+cdef inline void exchange(const float* old, float* new, Py_ssize_t width, float leaving, float entering) noexcept nogil:
+    """Swap one value of a sorted window for another, with no branch. `old[-1]` is -∞ and `old[width]` is ∞."""
     cdef Py_ssize_t i
-    cdef int below = 0
-    for i in range(size):
-        below += window[i] < value
-    return below
+    cdef float previous, own, following, lower, upper
+    for i in range(width):
+        previous, own, following = old[i - 1], old[i], old[i + 1]
+        lower, upper = previous if previous < leaving else own, own if own < leaving else following
+        new[i] = min(upper, max(lower, entering))
 
 
 cdef inline float without_own(const float* window, Py_ssize_t rank, float own) noexcept nogil:
@@ -30,24 +30,24 @@ def rolling_quantiles(
 ):
     """Along the middle axis: a quantile of the known values from `before` back to `after` ahead, without its own."""
     cdef Py_ssize_t length = values.shape[1], site, column, at, size, rank, others
-    cdef float[::1] buffer = np.empty(before + after + 2, np.float32)
-    cdef float* window = &buffer[0]
-    cdef float value, position, low, high
+    cdef Py_ssize_t width = (min(before + after + 1, length) + 3) // 4 * 4  # Whole vectors.
+    cdef float[:, ::1] buffers = np.full((2, width + 2), -np.inf, np.float32)
+    cdef float* window = &buffers[0, 1]
+    cdef float* spare = &buffers[1, 1]
+    cdef float entering, leaving, value, position, low, high
+    after = min(after, length - 1)
     with nogil:
         for site in range(values.shape[0]):
             for column in range(values.shape[2]):
                 size = 0
+                buffers[:, 1:] = INFINITY
                 for at in range(-after, length):
-                    if at + after < length and not isnan(values[site, at + after, column]):
-                        value = values[site, at + after, column]
-                        rank = rank_of(window, size, value)
-                        memmove(window + rank + 1, window + rank, (size - rank) * sizeof(float))
-                        window[rank] = value
-                        size += 1
-                    if at > before and not isnan(values[site, at - before - 1, column]):
-                        rank = rank_of(window, size, values[site, at - before - 1, column])
-                        size -= 1
-                        memmove(window + rank, window + rank + 1, (size - rank) * sizeof(float))
+                    entering = values[site, at + after, column] if at + after < length else NAN
+                    leaving = values[site, at - before - 1, column] if at > before else NAN
+                    size += (entering == entering) - (leaving == leaving)
+                    leaving = INFINITY if isnan(leaving) else leaving
+                    exchange(window, spare, width, leaving, INFINITY if isnan(entering) else entering)
+                    window, spare = spare, window
                     if at < 0:
                         continue
                     value = values[site, at, column]

@@ -1,6 +1,7 @@
 """Percentile bootstrap intervals over people."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,17 @@ def summarised(draws: NDArray[np.float64]) -> Interval:
     return Interval(float(draws[0]), float(low), float(high))
 
 
-def _resampled_people(n_people: int, resamples: int, seed: int) -> Iterator[NDArray[np.int64]]:
+def _resampled_people(n_people: int, resamples: int, seed: int) -> Iterable[NDArray[np.int64]]:
+    """Every cell of a table asks for the same draws, so they are kept unless they are many."""
+    return (_kept_batches if n_people * resamples <= VALUES_PER_BATCH else _batches)(n_people, resamples, seed)
+
+
+@lru_cache(2)
+def _kept_batches(n_people: int, resamples: int, seed: int) -> list[NDArray[np.int64]]:
+    return list(_batches(n_people, resamples, seed))
+
+
+def _batches(n_people: int, resamples: int, seed: int) -> Iterator[NDArray[np.int64]]:
     rng, batch = np.random.default_rng(seed), max(VALUES_PER_BATCH // n_people, 1)
     for size in np.diff([*range(0, resamples, batch), resamples]):
         yield rng.integers(n_people, size=(size, n_people))
