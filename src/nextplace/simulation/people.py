@@ -137,9 +137,10 @@ def _coordinates(spots: NDArray[np.complex128]) -> tuple[geo.Floats, geo.Floats]
 
 
 def _table(users: pd.Index, people: list[tuple], names: list[str], tz: tzinfo | None) -> pd.DataFrame:
+    seconds = pd.DatetimeTZDtype("s", tz)
     columns = {"user": users.repeat([len(arrays[0]) for arrays in people])}
     for name, parts in zip(names, zip(*people, strict=True), strict=True):
         columns[name] = np.concatenate(parts)
         if name in ("time", "start", "end"):
-            columns[name] = pd.DatetimeIndex(columns[name].astype(np.int64), dtype=pd.DatetimeTZDtype("s", tz)).as_unit("us")
+            columns[name] = pd.DatetimeIndex(columns[name].astype(np.int64), dtype=seconds).as_unit("us")
     return pd.DataFrame(columns, copy=False)

@@ -28,8 +28,8 @@ def run_learner(symbols: Indices, peaks: Peaks, times: Times | None = None) -> t
     following = [lags > 0, lags % period == 0]
     priors, share_rates = np.array(fixed + following), np.repeat([1, COPY_SHARE_RATE], [len(fixed), len(following)])
     rows = refine(np.arange(len(contexts)).repeat(len(symbols)), np.concatenate(contexts))
-    voting = np.reshape([rows, _retiring(rows, len(symbols))], (2, len(contexts), -1))
-    probs, max_probs = learn(symbols, *voting, priors / priors.sum(axis=1, keepdims=True), share_rates)
+    rows, retiring = np.reshape([rows, _retiring(rows, len(symbols))], (2, len(contexts), -1))
+    probs, max_probs = learn(symbols, rows, retiring, priors / priors.sum(axis=1, keepdims=True), share_rates)
     return np.log(probs).sum(), max_probs[len(max_probs) // 2 :].mean()
 
 
