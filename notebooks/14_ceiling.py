@@ -241,33 +241,43 @@ for length in (100, 500, 2000):
 # method was tuned with them in view; the swing was added for “queue”, a line that grows for half of each day and
 # shrinks for the rest. In “kinds of day”, each day follows one of a few plans; `nxp.generate` makes them all.
 # The *unseen* ones were first run after it was
-# fixed, so they are the fair guide to new data. The page shows this study's trial or the reference study's, whichever
-# is larger.
+# fixed, so they are the fair guide to new data. The page shows the reference study's trial, unless the setting `trials`
+# asks for one as large.
 
 # %%
-known = experiments.known_ceilings(settings.trials, seed=settings.seed)
+trials, seed = settings.trials, settings.seed
 measures = ["ceiling_error", "ceiling_bias", "coverage", "width", "fano_error"]
-by_family = statistics.interval_table(known, ["group", "family"], measures, **bootstrap)
+
+
+def summed_up(known, by, columns=measures):
+    return statistics.interval_table(known, by, columns, **bootstrap)
+
+
+def run_trial():
+    known = experiments.known_ceilings(trials, seed=seed)
+    basic = known[known["group"] == "basic"]
+    names, lengths = list(basic["family"].unique()), [(100, 100), (2000, 2000)]
+    longer = experiments.known_ceilings(trials // 8 + 1, names, lengths, seed)
+    parts = ["slack", "estimation", "fano_below"]
+    return {
+        "ceiling_by_family": summed_up(known, ["group", "family"]),
+        "ceiling_by_group": summed_up(known, "group"),
+        "ceiling_by_length": summed_up(longer, ["family", "n"]),
+        "fano_error_parts": summed_up(basic, "family", parts),
+    }
+
 
 # %% tags=["hide-input"]
-by_group = statistics.interval_table(known, "group", measures, **bootstrap)
-basic = known[known["group"] == "basic"]
-parts = statistics.interval_table(basic, "family", ["slack", "estimation", "fano_below"], **bootstrap)
-spans = [(100, 100), (2000, 2000)]
-by_length = experiments.known_ceilings(settings.trials // 8 + 1, list(parts.index), spans, settings.seed)
-by_length = statistics.interval_table(by_length, ["family", "n"], measures, **bootstrap)
-study.summary("ceiling_by_family", by_family)
-study.summary("ceiling_by_group", by_group)
-study.summary("ceiling_by_length", by_length)
-study.summary("fano_error_parts", parts)
-
-trials, reference = settings.trials, study.reference / "studentlife"
-if (reference / "simulated" / "ceiling_by_family.csv").exists():
-    trials = max(trials, YAML(typ="safe").load(reference / "study.yml")["trials"])
-if trials > settings.trials:
-    by_family = pd.read_csv(reference / "simulated" / "ceiling_by_family.csv", index_col=["group", "family"])
-    by_length = pd.read_csv(reference / "simulated" / "ceiling_by_length.csv", index_col=["family", "n"])
-    parts = pd.read_csv(reference / "simulated" / "fano_error_parts.csv", index_col="family")
+reference = study.reference / "studentlife"
+indexes = {"ceiling_by_family": [0, 1], "ceiling_by_group": 0, "ceiling_by_length": [0, 1], "fano_error_parts": 0}
+if reference.exists() and trials < (larger := YAML(typ="safe").load(reference / "study.yml")["trials"]):
+    trials = larger
+    tables = {name: pd.read_csv(reference / f"simulated/{name}.csv", index_col=at) for name, at in indexes.items()}
+else:
+    tables = run_trial()
+for name, table in tables.items():
+    study.summary(name, table)
+by_family, _, by_length, parts = tables.values()
 
 families = by_family.reset_index().assign(label=lambda rows: rows["group"] + ": " + rows["family"])
 errors = statistics.stack_measures(families, {"ceiling_error": "ceiling", "fano_error": "Fano limit"})
