@@ -23,6 +23,7 @@ Task = TypeVar("Task")
 
 BLOCKS_PER_THREAD = 4  # People differ in cost, so spare blocks keep every thread busy.
 PROGRESS_STEPS = 100
+MAX_WORKER_GROWTH_BYTES = 1_000_000_000
 CONNECT_TIMEOUT_S = 10
 RESTART_TIMEOUT_S = 60  # For a cluster that loses its last worker in the middle of a step.
 
@@ -97,9 +98,9 @@ def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description:
     else:
         from joblib import Parallel, delayed
 
-        # joblib takes a worker's import of Keras for a leak, and replaces it. No work is lost.
+        # joblib replaces a worker that has grown. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        processes = Parallel(thread_count(), return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+        processes = Parallel(thread_count(), return_as="generator", initializer=_set_up, initargs=(os.getpid(),))
         results = processes(delayed(_run_task)(function, task) for task in tasks)
     return track(results, description, len(tasks))
 
@@ -165,8 +166,11 @@ def _map_on_cluster(function: Callable[[Task], T], tasks: list[Task], address: s
                 _wait_for_a_worker(client, address, RESTART_TIMEOUT_S)
 
 
-def _end_with(parent_pid: int) -> None:
-    """A worker would outlive a run that is killed, and keep its memory."""
+def _set_up(parent_pid: int) -> None:
+    """A worker would outlive a run that is killed, and joblib would take its import of Keras for a leak."""
+    from joblib.externals.loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = MAX_WORKER_GROWTH_BYTES
 
     def watch() -> None:
         while os.getppid() == parent_pid:

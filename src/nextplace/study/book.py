@@ -136,7 +136,8 @@ def _citation() -> str:
 
 
 def _build(stage: Path) -> Path:
-    launcher = "from jupyter_book.cli.main import main; main()"
+    # The search for garbage would take a quarter of the time.
+    launcher = "import gc; gc.set_threshold(200_000); from jupyter_book.cli.main import main; main()"
     command = [sys.executable, "-Pc", launcher, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
     with guarded() as guard:
         build = subprocess.Popen(

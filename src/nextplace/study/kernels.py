@@ -16,6 +16,12 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 
 CAN_FORK = sys.platform == "linux"  # macOS's own libraries do not survive a fork.
+SERVER_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # Or a user's code.py would pass for Python's own.
+    "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # The debugger would print a warning.
+    "PYTHONWARNINGS": "ignore:resource_tracker",  # So would the process that frees what a killed worker held.
+    "OPENBLAS_THREAD_TIMEOUT": "4",  # An idle thread leaves its core to another chapter.
+}
 IMPORTED = [
     "ipykernel.debugger",
     "ipykernel.kernelapp",
@@ -35,8 +41,7 @@ def prepare() -> None:
     """Start on the imports, unless that is done. Call it while no other thread can read the environment."""
     if CAN_FORK:
         forkserver.set_forkserver_preload(IMPORTED)
-        # Or a user's code.py would pass for Python's own, and the debugger would print a warning.
-        with patch.dict(os.environ, PYTHONSAFEPATH="1", PYDEVD_DISABLE_FILE_VALIDATION="1"):
+        with patch.dict(os.environ, SERVER_ENVIRONMENT):
             forkserver.ensure_running()
 
 
@@ -72,7 +77,7 @@ def kernel_manager(
     class Manager(AsyncKernelManager):
         kernel_spec = KernelSpec(argv=["-f", "{connection_file}"], language="python")  # type: ignore[assignment]
 
-        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        async def start_kernel(self, **options: Any) -> None:
             self.provisioner = Provisioner(kernel_spec=self.kernel_spec, parent=self)
             await super().start_kernel(**options)
 

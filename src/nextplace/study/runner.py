@@ -134,7 +134,7 @@ class _Run:
             if earlier.name not in self.current and last_read & set(self._record(earlier).get("written", {})):
                 self.update(earlier)
         while not self.adopt(chapter):
-            with self._started(chapter) as job:
+            with self._started(chapter, schedule.Voice(self.terminal)) as job:
                 reads = job.draft.result().uses["reads"]
                 job.voice.close()  # Or those that it turns out to need would not be heard.
                 if not self._supply(chapter, reads):
@@ -144,13 +144,16 @@ class _Run:
         """Run chapters side by side. None is current afterwards: `update` must first find that it missed no table."""
         waiting, running = schedule.waits(self.chapters), dict[Chapter, tuple[_Job, ExitStack]]()
         with ExitStack() as everything:
+            voices = {chapter: everything.enter_context(closing(schedule.Voice(self.terminal))) for chapter in waiting}
             while waiting or running:
                 for chapter, earlier in list(waiting.items()):
                     if len(running) < at_once and not earlier & {*waiting, *running}:
                         del waiting[chapter]
-                        if not self.adopt(chapter):
+                        if self.adopt(chapter):
+                            voices[chapter].close()
+                        else:
                             own = everything.enter_context(ExitStack())
-                            running[chapter] = own.enter_context(self._started(chapter)), own
+                            running[chapter] = own.enter_context(self._started(chapter, voices[chapter])), own
                 ended = wait([job.draft for job, _ in running.values()], return_when=FIRST_COMPLETED).done
                 for chapter, (job, own) in list(running.items()):
                     if job.draft in ended:
@@ -160,7 +163,7 @@ class _Run:
         self.current = {}
 
     @contextmanager
-    def _started(self, chapter: Chapter) -> Iterator[_Job]:
+    def _started(self, chapter: Chapter, voice: schedule.Voice) -> Iterator[_Job]:
         """Execute the chapter in another thread. It is killed, and its draft deleted, when the block ends."""
         from nextplace.study import kernels
 
@@ -168,7 +171,7 @@ class _Run:
         from nextplace.study.execute import execute
 
         seen, source, start_s = self._available(chapter), chapter.digest, time.perf_counter()
-        context, voice = self.context | {"available": [*seen]}, schedule.Voice(self.terminal)
+        context = self.context | {"available": [*seen]}
         with closing(voice), self.folder.scratch() as work, ThreadPoolExecutor(1) as thread, guarded() as guard:
             voice.write(f"[{self.chapters.index(chapter) + 1}/{len(self.chapters)}] {chapter.name}\n")
             draft = thread.submit(execute, chapter, self.folder, work, context, guard, voice)

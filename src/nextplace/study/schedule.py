@@ -55,10 +55,11 @@ class Terminal:
 
 
 class Voice:
-    """One speaker's file."""
+    """The file of a speaker who comes after all that the terminal has so far."""
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
+        self.write("")
 
     def write(self, text: str) -> None:
         self._terminal.add(self, text)
