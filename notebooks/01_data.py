@@ -71,8 +71,8 @@ verdicts = nxp.select_people(fixes, nxp.stay_points(fixes))
 print(verdicts[["q", "kept", "kept_for_bins"]].round(2))
 
 # %% [markdown]
-# Of these simulated people, the logger is kept for next places but not for hours, and the copy is left out. With
-# `preprocessing: paper` there is only the paper's filter, and records have none.
+# Of these simulated people, the logger is kept for next places but not for hours, and the copy is left out. If you choose
+# [the paper's preprocessing](../book/sequences.md) instead, GPS gets the filter on $q$ alone, and records get no filter.
 #
 # ## Reading the rows
 #
@@ -192,7 +192,7 @@ study.summary("people", pd.DataFrame([counts]))
 # the phones of students on one campus (StudentLife), taxis in San Francisco, cell towers in Hangzhou, and the check-ins
 # of Foursquare and Gowalla. The paper's Londoners covered 28 to 31 days, with a median $q$ of 0.04. Here any fix makes an
 # hour count, even one on the road. [A later chapter](08_records.ipynb) counts only hours with a known *place*, so its $q$
-# is higher, above all for the taxis.
+# is higher for the taxis. It can also be lower, as for the students, since a stay bridges short silences.
 #
 # As in every chapter, `beside` stacks a table of this study on the same table of each public set.
 
@@ -210,7 +210,11 @@ study.figure(
     "A box plot of the share of empty hours for each data set. Phones that log all day are lowest, check-ins near 1.",
     name="incompleteness",
 )
-study.table(kept.filter(headings).rename(columns=headings).rename_axis(None), "Who is kept.", name="people-kept")
+study.table(
+    kept.filter(headings).rename(columns=headings).rename_axis(None),
+    "Who is kept. To be scored, a person also needs 30 visits or hours.",
+    name="people-kept",
+)
 
 # %% tags=["remove-input"]
 with study.optional():

@@ -52,8 +52,8 @@ for shortest in ("10min", "30min", "2h"):
 #
 # Two visits to one café never have quite the same centre. The paper joins stays into a {term}`stay-region` if a chain of
 # steps, none longer than ε, leads from one to the other. That limits the step and not the chain, so a street of shops
-# can become one place. Our default, `find_places`, limits the width of the {term}`place`. Take eight stays in a row, 67 m
-# apart:
+# can become one place. Our default, `find_places`, limits the width of the {term}`place`: it covers the stays with
+# circles of that width, the densest spots first. Take eight stays in a row, 67 m apart:
 
 # %% tags=["example"]
 import pandas as pd

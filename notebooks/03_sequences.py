@@ -164,7 +164,8 @@ print(f"{is_repeat.sum()} of {len(known_hours)} known hours repeat the one befor
 # %% tags=["hide-input"]
 def repeats(seqs):
     known = seqs[["user", "place"]].dropna()
-    is_repeat = known["place"] == known.groupby("user", observed=True)["place"].shift()
+    before = known.groupby("user", observed=True)["place"].shift()
+    is_repeat = (known["place"] == before).astype("boolean").mask(before.isna())
     return is_repeat.groupby(known["user"], observed=True).agg(length="size", repeats="mean")
 
 
@@ -217,12 +218,14 @@ with study.optional():
     study.answer(
         "A life can be cut into hours or into moves, and the choice decides what a prediction means. Hour by hour, "
         f"{students['people']:,.0f} students are still at the same place {statistics.quoted(students, 'repeats', '.0%')} "
-        "of the time, so guessing is easy. Move by move, that is never so. Sparse records blur the difference: for "
+        "of the time over their whole record, so guessing is easy. "
+        "Move by move, that is never so. Sparse records blur the difference: for "
         f"{towers['people']:,.0f} people seen by cell towers, only {statistics.quoted(towers, 'repeats', '.0%')} of "
         "known hours are repeats."
     )
     study.say(
-        f"A student's ten weeks make on average {students['length']:,.0f} hours, or {places['length']:,.0f} next places."
+        f"A student's ten weeks make on average {students['length']:,.0f} known hours, "
+        f"or {places['length']:,.0f} next places."
     )
 
 # %% [markdown]

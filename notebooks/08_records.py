@@ -42,7 +42,7 @@ ax = plot.week_of_records(one)
 study = nxp.open_study()
 study.figure(
     ax,
-    "A week of one person's calls, a line each, with a colour for each common tower. After the paper's Figure 1C.",
+    "One person's fullest week, a line a call, with a colour for each common tower. After the paper's Figure 1C.",
     "Seven rows, one a day, of short vertical lines with empty stretches between them.",
     simulated=True,
     name="song-figure-1c",
@@ -191,7 +191,7 @@ study.say(verdict + " The file results/call_people.csv gives each person's figur
 
 # %% [markdown]
 # A record says only that the person was in its tower's *cell*, the area nearer to that tower than to any other. Joining
-# consecutive records gives a network of places and of the moves seen between them. For our first person:
+# consecutive records gives a network of places and of the moves seen between them. For the simulated caller above:
 
 # %% tags=["example"]
 steps = pd.DataFrame({"from": one["place"].shift(), "to": one["place"]}).dropna()
@@ -217,7 +217,7 @@ if not (stand_in or study.simulated or from_stays):
     towers = records.map(lambda rows: rows[["lat", "lon"]].drop_duplicates()).whole()
 study.figure(
     plot.tower_maps(two, towers),
-    "Two people, after the paper's Figures 1A and 1B. Above, their places and moves among the cells. Below, the same "
+    "Two people, after the paper's Figures 1A and 1B. Each has a map of their moves among the cells, and the same "
     "as a network: a node's area is the place's share of the records, and a link's width its number of moves."
     + (" A map identifies its owner, so these are simulated people and not this study's." if stand_in else ""),
     "Maps of cells crossed by a person's moves, above networks in which a few large nodes hold most links.",
@@ -243,12 +243,12 @@ study.figure(
     ax,
     "The median person's share of empty hours, before the selection, with 95% intervals.",
     "A dot for each data set, from GPS studies with few empty hours to check-ins with almost nothing else.",
-    table=both.set_index("data_set").filter(regex="people|kept|median_q|burstiness"),
+    table=both.set_index("data_set").filter(regex="people|kept|median_q"),
     name="empty-hours",
 )
 with study.optional():
     shares = study.beside("song_q")
-    ax = plot.curves(shares, "q", "share", "label")
+    ax = plot.curves(shares, "q", "share", "label", ax=plot.panels(height_in=4.6)[1])
     ax.axvline(0.8, color="black", linestyle="--")
     ax.set(xlabel="Share of hours with no record, q", ylabel="Share of people")
     study.figure(
@@ -259,7 +259,10 @@ with study.optional():
         name="song-figure-1e",
     )
 with study.optional():
-    ax = plot.curves(study.beside("song_waits"), "wait_hours", "log10_density", "label")
+    waits = study.beside("song_waits")
+    hues = pd.concat([study.beside("song_q"), waits])["label"].unique()
+    waits["label"] = pd.Categorical(waits["label"], hues)
+    ax = plot.curves(waits, "wait_hours", "log10_density", "label", ax=plot.panels(height_in=4)[1])
     plot.plain_log_ticks(ax, "x", [0.01, 1, 100])
     ax.set(xlabel="Wait between records, τ (hours)", ylabel="Density per hour, log₁₀ P(τ)")
     study.figure(
@@ -277,7 +280,8 @@ if {"Hangzhou", "Foursquare"} <= set(real.index):
     study.answer(
         f"A phone company sees only a small part of a person's day. Among {phones['people']:,} phone users in Hangzhou, "
         f"the typical one has no record in {statistics.quoted(phones, 'median_q', '.0%')} of hours. Among "
-        f"{venues['people']:,} people who check in on Foursquare, it is {statistics.quoted(venues, 'median_q', '.0%')}. "
+        f"{venues['people']:,} people who check in on Foursquare, it is "
+        f"{statistics.quoted(venues, 'median_q', '.1%')}. "
         "So a result from such records describes those who use their phones most."
     )
     study.say(

@@ -51,7 +51,7 @@ print(f"carried forward  {nxp.lz_entropy(place.ffill().dropna()):.2f}")
 #
 # where $S^\text{unc}$ is the entropy of the places regardless of their order. A straight line carries $\sigma$ back to
 # $q = 0$, and the estimate is $2^{\sigma(0)} S^\text{unc}$. At $q = 0.7$, that line is fitted over a span of 0.2 and
-# extended by 0.7. Our person's whole record shows the trend that it has to guess:
+# extended by 0.7; from $q = 0.9$ there is no line, and no estimate. Our person's whole record shows the trend that it has to guess:
 
 # %% tags=["example"]
 import numpy as np
@@ -137,7 +137,7 @@ for q in (0.3, 0.5, 0.7):
         print(f"q = {q}, {gaps}: out by {bits / true_bits - 1:+.0%}")
 
 # %% [markdown]
-# One person proves little, so the real test takes up to 150 at each resolution, the first by id.
+# On this simulated person the two methods tie, but one person proves little. The real test takes up to 150 at each resolution, the first by id.
 
 # %% tags=["hide-input"]
 import pandas as pd
@@ -148,7 +148,9 @@ settings = study.settings
 hourly = {}
 too_few = "Nobody here has two weeks of known hours with q under 0.15 to hide hours from."
 with study.optional():
-    study.require(not study.simulated, "This study has no real people to hide hours from.")
+    study.require(
+        not study.simulated, "This study has no real people, so the figures below show the public data alone."
+    )
     study.require(study.kind != "symbols", "These symbols have no hours to hide.")
     found = {name: seqs for name, seqs in study.sequence_groups().items() if name.startswith("1 h")}
     if study.kind != "records":
@@ -256,7 +258,8 @@ with study.optional():
     ours, every = middle.loc["imputation"], real.query("method == 'imputation'")
     study.answer(
         "A person's entropy, or how surprising their movements are, can be roughly recovered even when most hours are "
-        f"missing. With 70% of the hours of {ours['people']:.0f} students hidden, our way of filling the gaps is typically "
+        f"missing. With 70% of the hours of {ours['people']:.0f} students hidden, and places of 204 m, "
+        "our way of filling the gaps is typically "
         f"out by {statistics.quoted(ours, 'error', '.0%')}. The method behind the famous 93%, as we reconstruct it, is "
         f"out by {statistics.quoted(middle.loc['extrapolation'], 'error', '.0%')}."
     )

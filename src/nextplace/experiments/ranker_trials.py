@@ -39,7 +39,7 @@ def ranker_trial(seqs: pd.DataFrame, rivals: Sequence[str], seed: int = 0, **opt
     -------
     Trial
         A named tuple. `scores` has a row for each predictor: the columns of `evaluate`, `people`, `person_mean`, `new`
-        (Acc@10 on new places), and the ranker's paired `lead` in Acc@1. `calibration` has a row for `all` targets and
+        (`acc10` on new places), and the ranker's paired `lead` in `acc1`. `calibration` has a row for `all` targets and
         for each fifth of them, from the least sure: the `stated` probability of the first place, and its `hit_rate`.
     """
     stated = []

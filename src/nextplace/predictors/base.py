@@ -53,7 +53,7 @@ class BasePredictor:
 
     @cached_property
     def name(self) -> str:
-        """The predictor's label in results: its class name in lower case, unless you set `name`."""
+        """The predictor's label in results, which is its class name in lower case, unless you set `name`."""
         return type(self).__name__.lower()
 
 

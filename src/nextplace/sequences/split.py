@@ -25,8 +25,7 @@ def train_length(length: ArrayLike) -> NDArray[np.int64]:
 
     Examples
     --------
-    >>> from nextplace.sequences.split import train_length
-    >>> train_length([29, 30, 110]).tolist()
+    >>> nxp.train_length([29, 30, 110]).tolist()
     [29, 26, 90]
     """
     length = np.asarray(length, dtype=np.int64)

@@ -20,7 +20,9 @@ class Model(NamedTuple):
     """A regression on the column `metric` and, if there is one, a `second`, in the forms of the regression chapter."""
 
     metric: str
+    """The column that explains."""
     second: str | None = None
+    """Another column, if there is one."""
 
     @property
     def name(self) -> str:

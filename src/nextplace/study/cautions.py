@@ -117,7 +117,7 @@ def _targets(study: Study) -> Cautions:
 
 def _limits(study: Study) -> Cautions:
     for row in _own_rows(study, "accuracy").nlargest(1, "above").query("above >= @SIZEABLE").itertuples():
-        text = f"In “{row.configuration}” the predictor {row.predictor} passes the limit for {row.above:.0%} of people."
+        text = f"In “{row.configuration}” at least one predictor passes the limit for {row.above:.0%} of people."
         yield f"{text} The limit is an estimate, and no guarantee for one person.", "05_predictions"
 
 

@@ -60,8 +60,7 @@ def open_study(part: str | None = None) -> "Study":
 
     Examples
     --------
-    >>> from nextplace.study.chapter import open_study
-    >>> study = open_study()  # doctest: +SKIP
+    >>> study = nxp.open_study()  # doctest: +SKIP
     >>> study.load("people").query("kept")["days"].median()  # doctest: +SKIP
     """
     from nextplace.plot.style import use_style  # The runner imports this module, and draws nothing.
@@ -158,7 +157,7 @@ class Study:
 
     @property
     def kind(self) -> str:
-        """What the traces hold: "fixes", "visits", "records" or "symbols"."""
+        """Whether the traces hold "fixes", "visits", "records" or "symbols"."""
         return str(self.load("summary/input").at[0, "kind"])
 
     def load(self, name: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from functools import cache
 from nextplace.study.sources import Chapter, built_in_sources
 
 MAX_AT_ONCE = 4
-MAX_INPUT_BYTES = 200 * 2**20  # With more, each chapter needs the memory for itself.
+MAX_INPUT_BYTES = 50 * 2**20  # With more, each chapter needs the memory for itself.
 # By number, the built-in chapters that each reads, or whose people its page is checked against. It follows theirs too.
 FOLLOWS = {
     "00": "", "01": "", "02": "01", "03": "02", "04": "03", "05": "04", "06": "03", "07": "05 06", "08": "02",
