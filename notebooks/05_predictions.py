@@ -120,18 +120,38 @@ if sizes := [f"{titles[n]} has {words}." for n, words in budget.describe().items
 # The public data sets were scored with the `quick` preset, which fixes one small size for each in advance. The `paper`
 # preset chooses among 500 to 2,000 trees, and among 25 networks with layers of 128 to 2,048 units, by five folds of the
 # training windows. Each network trains on from one fold to the next, which flatters its validation but never touches
-# the test. That search is costly: on one core of an AMD EPYC, the networks took 153 s and 4.2 GB for a real sequence of
-# just 60 symbols. Of that, 63 s grow with the length, so two months of hours would need about half an hour a person.
-# `make reference-paper` runs that preset on StudentLife. We have its forest's results, and not yet its network's.
+# the test.
+#
+# **Does the paper's ranking return at its own budgets?** It had the forest first, the GRU close behind and the chains
+# last. `make reference-paper` runs its search on StudentLife: the forest for everybody, and the GRU for as many
+# students, in a random order, as an hour allows.
 
 # %% tags=["remove-input"]
-searched = pd.read_csv(study.reference / "paper_budgets/forest.csv").set_index(["predictor", "configuration"])
+searched, networks = (pd.read_csv(study.reference / f"paper_budgets/{name}.csv") for name in ("forest", "gru"))
+searched, networks = searched.set_index(["predictor", "configuration"]), networks.set_index("predictor")
 chain, drawn, quick = (searched.loc[name] for name in ("markov1", "markov1_drawn", "forest, quick"))
 study.say(
-    f"For up to {quick['people'].max()} students, the paper's search makes the forest at most "
-    f"{100 * quick['lead'].max():.1f} points better than the quick one. It then beats a first-order chain in "
-    f"{(chain['lead'] > 0).sum()} of the {len(chain)} configurations, and one that draws its answer, as the paper's "
-    f"did, in {(drawn['lead'] > 0).sum()}."
+    f"For up to {quick['people'].max()} students, the search makes the forest at most "
+    f"{100 * quick['lead'].max():.1f} points better than the quick one. It then beats a first-order chain that draws its "
+    f"answer at random, as the paper's did, in {(drawn['lead'] > 0).sum()} of the {len(chain)} configurations. It beats "
+    f"one that names the likeliest place in {(chain['lead'] > 0).sum() or 'none'}."
+)
+names = {"forest": "forest", "gru_drawn": "GRU, drawing", "markov1_drawn": "chain, drawing", "gru": "GRU"}
+names |= {"markov1": "chain", "gru, quick": "quick GRU"}
+mean, first = networks["accuracy"], networks.iloc[0]
+study.say(
+    f"The GRU's search took {first['processor_s_a_person'] / 60:.0f} minutes of one core for each student's next places; "
+    f"hours are several times as long. Where both draw, the GRU scores {mean['gru_drawn']:.0%} and the chain "
+    f"{mean['markov1_drawn']:.0%}, against the forest's {mean['forest']:.0%}. Where neither does, they score "
+    f"{mean['gru']:.0%} and {mean['markov1']:.0%}. So the forest comes first only under the paper's uneven rule, and the "
+    f"GRU is not close behind. The quick GRU scores {mean['gru, quick']:.0%}, so the search does not help it."
+)
+shown = networks.loc[list(names)].rename(index=names).filter(regex="^(accuracy|lead)")
+study.table(
+    shown.rename(columns=lambda name: name.replace("lead", "the forest's lead")),
+    f"The paper's budgets, on the next places of {first['people']} students at 33 m, with 95% intervals.",
+    simulated=False,
+    name="paper-budgets",
 )
 
 # %% [markdown]
