@@ -143,8 +143,8 @@ study.say(
     f"The GRU's search took {first['processor_s_a_person'] / 60:.0f} minutes of one core for each student's next places; "
     f"hours are several times as long. Where both draw, the GRU scores {mean['gru_drawn']:.0%} and the chain "
     f"{mean['markov1_drawn']:.0%}, against the forest's {mean['forest']:.0%}. Where neither does, they score "
-    f"{mean['gru']:.0%} and {mean['markov1']:.0%}. So the forest comes first only under the paper's uneven rule, and the "
-    f"GRU is not close behind. The quick GRU scores {mean['gru, quick']:.0%}, so the search does not help it."
+    f"{mean['gru']:.0%} and {mean['markov1']:.0%}. So the forest comes first only under the paper's uneven rule, and under "
+    f"it the GRU is not close behind. The quick GRU scores {mean['gru, quick']:.0%} without drawing."
 )
 shown = networks.loc[list(names)].rename(index=names).filter(regex="^(accuracy|lead)")
 study.table(

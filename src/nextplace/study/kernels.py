@@ -75,9 +75,9 @@ def kernel_manager(
                     os.kill(self.process.pid, signum)
 
     class Manager(AsyncKernelManager):
-        kernel_spec = KernelSpec(argv=["-f", "{connection_file}"], language="python")  # type: ignore[assignment]
+        kernel_spec = KernelSpec(argv=["-f", "{connection_file}"], language="python")
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             self.provisioner = Provisioner(kernel_spec=self.kernel_spec, parent=self)
             await super().start_kernel(**options)
 
