@@ -61,7 +61,7 @@ def test_sound_data_and_missing_tables_give_no_caution():
         ("accuracy_details", {"n_stay": 4, "n_return": 5, "n_new": 1}, "only 10 guesses"),
         ("accuracy_details", {"n_stay": 540}, "stay put for 90%"),
         ("accuracy_details", {"n_new": 60}, "40% of the steps tested are first visits"),
-        ("summary/accuracy", {"above": 0.3}, "forest passes the limit for 30%"),
+        ("summary/accuracy", {"above": 0.3}, "one predictor passes the limit for 30%"),
         ("summary/rows", {"rows": [1000, 200, 800]}, "20% were not used"),
         ("summary/sizes", {"too short": 9}, "under 30 symbols"),
         ("summary/sizes", {"share of gaps": 0.35}, "35% of the bins are empty"),

@@ -88,7 +88,7 @@ def test_the_first_versions_results_open_whole(old):
 
 
 def test_the_examples_that_need_a_study_run(old):
-    names = {}
+    names = {"nxp": nxp}
     for example in doctest.DocTestParser().get_examples(f"{open_study.__doc__}\n{Study.__doc__}"):
         exec(example.source, names)
     assert names["study"].load("n_stays")["n_stays"].sum() == len(names["stays"]) > 0

@@ -13,8 +13,8 @@ NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 SIMULATED, PARTLY_SIMULATED = "Simulated", "Partly simulated"
 ANSWER, BANNER = '<aside class="answer">', '<p class="banner">'  # The book moves these under the title.
 SIMULATED_PEOPLE = (
-    f'{BANNER}<span class="simulated">{SIMULATED}</span> This study’s own people are simulated. '
-    "Results that bear the name of a public data set are real.</p>"
+    f"{BANNER}Results that bear the name of a public data set are real. "
+    f'This study’s own people are <span class="simulated">{SIMULATED}</span></p>'
 )
 FORMATS = {"csv": "CSV", "tex": "LaTeX", "pdf": "PDF"}
 SENTENCE_CHARACTERS = 45  # On a phone, each row of a table with longer texts than this becomes a card.
