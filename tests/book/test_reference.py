@@ -7,7 +7,6 @@ tests/study/test_ranker_reference.py.
 """
 
 import json
-import os
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import cache
@@ -31,9 +30,6 @@ from nextplace.study.study_file import load_settings
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "data/reference"
-# One study of each kind always runs. The rest would add minutes.
-ALWAYS_RERUN = {"studentlife", "studentlife-thinned", "hangzhou", "foursquare", "foursquare-paper", "melbourne"}
-ON_REQUEST = pytest.mark.skipif("NEXTPLACE_ALL_STUDIES" not in os.environ, reason="NEXTPLACE_ALL_STUDIES is not set")
 NOT_RERUN = ["gru", "gru_drawn", "ranker"]
 MOST_TRIALS = 5  # The students' hours are hidden in no more ways than this.
 COMPARED_COLUMNS = {"room_left": "^(configuration|limit|people|value)"}
@@ -100,7 +96,7 @@ def recompute(settings, numbers, folder, monkeypatch):
     return study
 
 
-@pytest.mark.parametrize("name", [n if n in ALWAYS_RERUN else pytest.param(n, marks=ON_REQUEST) for n in CHAPTERS])
+@pytest.mark.parametrize("name", CHAPTERS)
 def test_the_tables_have_not_drifted(name, real_data, tmp_path, monkeypatch):
     settings = load_settings(REFERENCE / name / "study.yml", {"synthetic_sequences": 1}, real_data)
     assert input_checksums(settings) == json.loads((REFERENCE / name / "provenance.json").read_bytes())["inputs"]
@@ -131,7 +127,7 @@ def test_the_tables_have_not_drifted(name, real_data, tmp_path, monkeypatch):
     [
         ("Foursquare", "markov1_decay"),
         ("Foursquare", "ranker"),
-        pytest.param("Foursquare, told the time", "ranker", marks=ON_REQUEST),
+        ("Foursquare, told the time", "ranker"),
     ],
 )
 def test_the_benchmarks_headline_rows_have_not_drifted(data_set, predictor, real_data):
