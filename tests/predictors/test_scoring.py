@@ -148,3 +148,14 @@ def test_counting_scores_as_plain_pandas_does_on_foursquare(real_data):
     ranks = seqs.query("split == 'test' and target").join(ranks, on=["user", "place"])["rank"]
     found = evaluate(seqs, "toploc", "split", "target").loc["toploc", ["n_targets", "acc1", "acc5", "acc10"]]
     assert found.tolist() == pytest.approx([1411, *((ranks <= k).mean() for k in (1, 5, 10))])
+
+
+@pytest.mark.parametrize("name", ["markov2_learning", "markov1_decay", "pattern"])
+def test_a_person_past_a_quick_predictors_limit_changes_no_other_score(name):
+    places = np.random.default_rng(0).integers(5, size=200)
+    ann, bob = (pd.DataFrame({"user": user, "place": own}) for user, own in [("ann", places), ("bob", places[::-1])])
+    huge = pd.DataFrame({"user": "huge", "place": range(100_001)})
+    with pytest.warns(UserWarning, match=f"{name} has no score for 1 of"):
+        table = nxp.accuracy(pd.concat([ann, huge, bob]), [name])
+    assert table[name].dropna().to_dict() == nxp.accuracy(pd.concat([ann, bob]), [name])[name].to_dict()
+    assert "100,001 places is too large" in table.attrs["reasons"][name]["huge"]

@@ -50,6 +50,7 @@ class BasePredictor:
     across_people = False
     needs_coordinates = False
     cache_key: str | None = None
+    max_symbols_times_places: float = np.inf  # For one person, where the time grows with that product.
 
     @cached_property
     def name(self) -> str:
@@ -127,6 +128,7 @@ class WindowPredictor(Predictor):
     """A classifier from the last `WINDOW` places to the next. It answers each distinct test window once."""
 
     uses_times = False
+    max_symbols_times_places = 10**8  # Five years of half-hour bins among 1,000 places stay below this.
 
     @abstractmethod
     def probabilities(self, windows: NDArray[np.int32]) -> NDArray[np.floating]:

@@ -28,6 +28,7 @@ class LearningMarkov(BatchPredictor):
 
     def __init__(self, order: int) -> None:
         self.order, self.name = order, f"markov{order}_{self.suffix}" if order else "frequency"
+        self.max_symbols_times_places = 10**9 if order else np.inf
 
     def answer(self, task: Task, depth: int) -> Answers:
         lists = task.blank_answers(depth)

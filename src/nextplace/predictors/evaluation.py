@@ -54,7 +54,8 @@ def accuracy(
     -------
     pandas.DataFrame
         A row for each user and a column for each predictor. Sequences under 30 symbols have missing values. So does
-        one that is too large for the forest or the GRU, and `attrs["reasons"]` then says whose and why.
+        one that is too large for a predictor, and `attrs["reasons"]` then says whose and why. Its length times its
+        number of places may be 10⁸ for the forest and the GRU, 10⁹ for the chains that learn, and 10¹⁰ for `pattern`.
 
     References
     ----------

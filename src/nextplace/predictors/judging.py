@@ -15,17 +15,16 @@ from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
 from nextplace.predictors import storage
-from nextplace.predictors.base import BasePredictor, BatchPredictor, PopulationPredictor, Predictor, WindowPredictor
+from nextplace.predictors.base import BasePredictor, BatchPredictor, PopulationPredictor, Predictor
 from nextplace.predictors.catalogue import Entry
 from nextplace.predictors.outside import RankedAnswers
 from nextplace.predictors.splits import Bench
 from nextplace.predictors.stepping import answer_population
-from nextplace.predictors.task import NO_PLACE, Answers, Task
+from nextplace.predictors.task import NO_PLACE, Answers, Task, ranges
 from nextplace.predictors.training import train_each
 
 UNRANKED = 0
 LISTED_PER_BLOCK = 1 << 23  # Long lists are judged a block of people at a time, so that they need not all be kept.
-MAX_WINDOWS_TIMES_PLACES = 10**8  # Five years of half-hour bins among 1,000 places stay below this.
 
 Cache = str | PathLike[str] | None
 
@@ -72,10 +71,10 @@ def judge(bench: Bench, entries: list[Entry], depth: int, seed: int, cache: Cach
 
 def answer_blocks(
     predictor: BasePredictor, bench: Bench, depth: int, seed: int = 0, cache: Cache = None
-) -> Iterator[tuple[slice, Answers]]:
+) -> Iterator[tuple[slice | NDArray[np.intp], Answers]]:
     """Runs of the targets, each with its answers. The people in `refusals` get none."""
-    task, bounds = bench.task, bench.task.target_offsets
-    people = np.setdiff1d(np.flatnonzero(task.n_targets), list(refusals(predictor, task))).tolist()
+    task, bounds, refused = bench.task, bench.task.target_offsets, list(refusals(predictor, bench.task))
+    people = np.setdiff1d(np.flatnonzero(task.n_targets), refused).tolist()
     if not people:
         return
     if isinstance(predictor, Predictor):
@@ -84,13 +83,15 @@ def answer_blocks(
     elif isinstance(predictor, PopulationPredictor):
         yield slice(None), answer_population(deepcopy(predictor), bench, depth, np.random.default_rng(seed))
     elif isinstance(predictor, BatchPredictor):
-        yield from _answer_batches(deepcopy(predictor), task, depth, seed, cache)
+        for own, answers in _answer_batches(deepcopy(predictor), task, refused, depth, seed, cache):
+            yield ranges(bounds[:-1][people], bounds[1:][people])[own] if refused else own, answers
 
 
 def _answer_batches(
-    predictor: BatchPredictor, task: Task, depth: int, seed: int, cache: Cache
+    predictor: BatchPredictor, task: Task, refused: list[int], depth: int, seed: int, cache: Cache
 ) -> Iterator[tuple[slice, Answers]]:
     """The predictor is fitted only if some block's answers are not in the cache."""
+    task = task.without_targets_of(refused)
     predictor.seed, bounds, is_ready, stem = seed, task.target_offsets, not predictor.across_people, None
     if cache is not None and predictor.cache_key is not None:
         salt = f"{storage.code_key(storage.ACROSS_PEOPLE)} {predictor.cache_key} {seed} {depth}"
@@ -102,7 +103,7 @@ def _answer_batches(
         path = Path(f"{stem}-{first}-{stop}.npy")
         if not (stem and (answers := storage.load(path))):
             if not is_ready:
-                predictor.fit(task.training(), seed)
+                predictor.fit(task.training().without_targets_of(refused), seed)
             is_ready, answers = True, predictor.answer(task.block(first, stop), depth)
             if stem:
                 storage.store(path, answers)
@@ -115,15 +116,14 @@ def refusals(predictor: BasePredictor, task: Task) -> dict[int, str]:
         return dict.fromkeys(
             np.flatnonzero(task.n_targets).tolist(), f"{predictor.name} needs the columns lat and lon."
         )
-    reasons = {}
-    if isinstance(predictor, WindowPredictor):
-        for index in np.flatnonzero((task.lengths**2 > MAX_WINDOWS_TIMES_PLACES) & (task.n_targets > 0)).tolist():
-            length, n_places = task.lengths[index], task.block(index, index + 1).symbols.max() + 1
-            if length * n_places > MAX_WINDOWS_TIMES_PLACES:
-                reasons[index] = (
-                    f"A sequence of {length:,} symbols among {n_places:,} places is too large for {predictor.name}, "
-                    f"which allows {MAX_WINDOWS_TIMES_PLACES:,} for their product."
-                )
+    reasons, limit = {}, predictor.max_symbols_times_places
+    for index in np.flatnonzero((task.lengths**2 > limit) & (task.n_targets > 0)).tolist():
+        length, n_places = task.lengths[index], task.block(index, index + 1).symbols.max() + 1
+        if length * n_places > limit:
+            reasons[index] = (
+                f"A sequence of {length:,} symbols among {n_places:,} places is too large for {predictor.name}, "
+                f"which allows {limit:,} for their product."
+            )
     return reasons
 
 

@@ -142,6 +142,10 @@ class Task:
             n_train, targets = self.validation.n_fit, np.searchsorted(rows, self.validation.targets)
         return replace(self._of_rows(rows), offsets=offsets, n_train=n_train, targets=targets, validation=None)
 
+    def without_targets_of(self, people: list[int]) -> "Task":
+        own = ranges(self.target_offsets[:-1][people], self.target_offsets[1:][people])
+        return replace(self, targets=np.delete(self.targets, own)) if people else self
+
     def with_next(self, at: NDArray[np.datetime64] | None = None) -> "Task":
         """The task of predicting one more row of everyone who has any, if given at each person's time `at`."""
         has_rows = self.lengths > 0

@@ -54,6 +54,8 @@ class Pattern(BatchPredictor):
         Starting weights, such as those that `fitting.fit_prior` finds for another population.
     """
 
+    max_symbols_times_places = 10**10
+
     def __init__(self, learning: bool = False, prior: Prior = PRIOR) -> None:
         if [array.shape for array in prior] != [array.shape for array in PRIOR]:
             raise InputError("The prior does not have the shape of the built-in one: make it with fit_prior.")
