@@ -24,6 +24,7 @@ def use_style() -> None:
     >>> nxp.plot.use_style()
     """
     rc("font", size=9.6)
+    rc("text", hinting="no_hinting")  # Quicker, and a label is as wide in the PNG as in the PDF.
     rc("axes", titlesize=10, linewidth=1, axisbelow=True, prop_cycle=rcsetup.cycler(color=PALETTE))
     rc("axes.spines", top=False, right=False)
     rc("xtick", labelsize=8.8)

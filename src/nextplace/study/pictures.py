@@ -6,8 +6,10 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -31,7 +33,7 @@ def laid_out(figure: "Figure") -> Iterator[None]:
     with warnings.catch_warnings():
         # A site's name in a script that the font lacks is drawn as boxes; the tables give it in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.draw_without_rendering()
+        _lay_out(figure)
         figure.set_layout_engine(None)
         try:
             yield
@@ -68,13 +70,16 @@ def phone_png(figure: "Figure") -> bytes | None:
 
 def pdf(figure: "Figure") -> bytes:
     """With no date or software in it, and in TrueType, since journals refuse Matplotlib's default Type 3 fonts."""
+    from fontTools import subset
     from matplotlib import rc_context
     from matplotlib.collections import Collection
 
     for artist in figure.findobj(Collection):
         if np.shape(artist.get_offsets())[0] > MAX_VECTOR_POINTS:
             artist.set_rasterized(True)
-    with rc_context({"pdf.fonttype": 42}):
+    # The letters are already placed, and cutting down the font's tables for that would take half the time.
+    options = partial(subset.Options, drop_tables=[*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH"])
+    with rc_context({"pdf.fonttype": 42}), patch.object(subset, "Options", options):
         metadata = dict.fromkeys(["Creator", "Producer", "CreationDate"])
         return _saved(figure, format="pdf", dpi=PRINT_DPI, metadata=metadata)
 
@@ -82,6 +87,13 @@ def pdf(figure: "Figure") -> bytes:
 def size_px(picture: bytes) -> tuple[int, int]:
     """The width and height in a PNG's header."""
     return struct.unpack(">II", picture[16:24])
+
+
+def _lay_out(figure: "Figure") -> None:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    FigureCanvasAgg(figure)  # It keeps its renderer, and with it the size of every text.
+    figure.draw_without_rendering()
 
 
 def _stacked(figure: "Figure", width_in: float) -> "Figure":
@@ -129,12 +141,12 @@ def _reflow(owner: Any, legend: Any, width_in: float) -> float:
 
 def _turn_crowded_ticks(figure: "Figure") -> None:
     """Lay the figure out, with the labels upright on any horizontal scale that has no room for them."""
-    figure.draw_without_rendering()
+    _lay_out(figure)
     if crowded := [ax for ax in figure.axes if _n_overlaps(_boxes(figure, _tick_labels(ax.xaxis)))]:
         for ax in crowded:
             ax.tick_params(axis="x", labelrotation=90)
         figure.set_figheight(figure.get_figheight() + 0.6 * len(crowded))
-        figure.draw_without_rendering()
+        _lay_out(figure)
 
 
 def _n_collisions(figure: "Figure") -> int:
@@ -155,10 +167,8 @@ def _tick_labels(axis: Any) -> list[Any]:
     return [label for label in labels if not label.get_rotation() % 90]
 
 
-def _boxes(figure: "Figure", texts: list[Any]) -> list[Any]:
-    from matplotlib.backends.backend_agg import RendererAgg
-
-    renderer = RendererAgg(1, 1, figure.dpi)  # A text remembers its last one, which had a file's resolution.
+def _boxes(figure: Any, texts: list[Any]) -> list[Any]:
+    renderer = figure.canvas.get_renderer()  # A text remembers its last one, which had a file's resolution.
     return [text.get_window_extent(renderer) for text in texts if text.get_visible() and text.get_text()]
 
 
