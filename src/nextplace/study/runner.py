@@ -67,8 +67,8 @@ def run(
             _withdraw_individuals(folder)
         study = _Run(settings, sources, supported, folder, tables_only)
         study.write_manifest(complete=False)
-        if not only and input_bytes(settings) <= schedule.MAX_INPUT_BYTES:
-            study.run_ahead(min(parallel.thread_count(), schedule.MAX_AT_ONCE))
+        if input_bytes(settings) <= schedule.MAX_INPUT_BYTES:
+            study.run_ahead(wanted, min(parallel.thread_count(), schedule.MAX_AT_ONCE))
         for chapter in supported:
             study.update(chapter) if chapter in wanted else study.adopt(chapter)
         if not only:
@@ -140,9 +140,12 @@ class _Run:
                 if not self._supply(chapter, reads):
                     return self._keep(chapter, job)
 
-    def run_ahead(self, at_once: int) -> None:
-        """Run chapters side by side. None is current afterwards: `update` must first find that it missed no table."""
-        waiting, running = schedule.waits(self.chapters), dict[Chapter, tuple[_Job, ExitStack]]()
+    def run_ahead(self, wanted: list[Chapter], at_once: int) -> None:
+        """Run side by side those that follow no skipped chapter. `update` must then find that they missed no table."""
+        waiting = {
+            one: earlier for one, earlier in schedule.waits(self.chapters).items() if {one, *earlier} <= {*wanted}
+        }
+        running: dict[Chapter, tuple[_Job, ExitStack]] = {}
         with ExitStack() as everything:
             voices = {chapter: everything.enter_context(closing(schedule.Voice(self.terminal))) for chapter in waiting}
             while waiting or running:
@@ -181,10 +184,12 @@ class _Run:
         """The chapter is current if nothing that it read has changed, and all that it wrote is as it left it."""
         if chapter.name not in self.current and (record := self._record(chapter)):
             uses = record["uses"]
+            if any(self._suppliers(chapter, name) for name in uses["reads"]):
+                return False
             made = {name: checksum(self.folder.results / name) for name in uses["writes"]}
-            is_waiting = any(self._suppliers(chapter, name) for name in uses["reads"])
-            fingerprint = self._fingerprint(chapter, chapter.digest, uses, self._available(chapter), made)
-            if not is_waiting and record["fingerprint"] == fingerprint:
+            if record["fingerprint"] == self._fingerprint(
+                chapter, chapter.digest, uses, self._available(chapter), made
+            ):
                 self.current[chapter.name] = record
         return chapter.name in self.current
 
