@@ -173,7 +173,7 @@ print(nxp.accuracy(new_life, chains).round(2))
 # the same mobility targets: those chains, [`pattern`](12_pattern.ipynb), which reads the clock, and
 # [`ranker`](21_ranker.ipynb), which learns from other people's training rows, even those later than a target. They know
 # more than the paper's do. The ranker is slow, so unless the setting names it, it takes only one {term}`configuration`
-# of time bins. The chains that decay are tuned on everybody, or past ten million rows on a random sample of that size,
+# of time bins. The chains that decay are tuned on everybody, or past five million rows on a random sample of that size,
 # which alone they then score.
 #
 # Their scores here are not wholly blind. `pattern` was designed on half of StudentLife's people, and the ranker on

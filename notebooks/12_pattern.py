@@ -149,7 +149,7 @@ for rival in ("markov1", "forest"):
     print(f"lead over {rival}: {lead:+.1f} points")
 
 # %% [markdown]
-# The study scores `pattern`, its variants and its rivals on every sequence or, in a configuration of over ten million
+# The study scores `pattern`, its variants and its rivals on every sequence or, in a configuration of over five million
 # rows, on a random sample of that size.
 
 # %%

@@ -90,7 +90,7 @@ pasts, tables = {}, []
 with study.optional():
     for label, sequences in study.sequence_groups().items():
         pasts[label] = sequences.map(nxp.training_rows)
-        # Forecasts pool people, so past ten million rows they are for a sample.
+        # Forecasts pool people, so past five million rows they are for a sample.
         together = {label: pasts[label].sample(seed=study.settings.seed)}
         tables.append(experiments.measure_all(nxp.forecast_accuracy, mobility=together))
     forecasts = pd.concat(tables, ignore_index=True)

@@ -83,7 +83,7 @@ if curve is not None:
     if (n_sampled := traces["user"].nunique()) < (n_kept := people["kept"].sum()):
         study.say(
             f"This study's curve is for a random sample of {n_sampled:,} of its {n_kept:,} people, with "
-            f"{len(traces):,} rows. A sample has at most max_trained_people people and ten million rows."
+            f"{len(traces):,} rows. A sample has at most max_trained_people people and five million rows."
         )
     study.summary("specifications", curve.table)
     study.summary("specification_verdicts", curve.verdicts)

@@ -4,11 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-MAX_SAMPLE_ROWS = 10_000_000
+MAX_SAMPLE_ROWS = 5_000_000
 
 
 class Groups:
@@ -85,19 +83,16 @@ class Groups:
         return joined(frames)
 
     def sample(self, n_people: int | None = None, seed: int = 0) -> pd.DataFrame:
-        """The rows of at most `n_people` random people in one frame: as many as ten million rows allow, or else one."""
+        """The rows of at most `n_people` random people in one frame: as many as fit in five million, or else one."""
         sizes = pd.concat(frame.groupby("user", sort=False, observed=True).size() for frame in self)
-        drawn = sizes.iloc[drawing_order(sizes.index, seed)[:n_people]]
+        # Any two people stand in the same order, whoever else is there.
+        lots = pd.util.hash_array(sizes.index.astype(str).to_numpy(object), hash_key=f"{seed:016d}")
+        drawn = sizes.iloc[lots.argsort()[:n_people]]
         drawn = drawn.iloc[: max((drawn.cumsum() <= MAX_SAMPLE_ROWS).sum(), 1)]
         return (self if len(drawn) == len(sizes) else self.only(drawn.index)).whole()
 
 
 Table: TypeAlias = pd.DataFrame | Groups
-
-
-def drawing_order(users: pd.Index, seed: int) -> NDArray[np.intp]:
-    """A random order of people, in which any two stand alike whoever else is there."""
-    return np.argsort(pd.util.hash_array(users.astype(str).to_numpy(object), hash_key=f"{seed:016d}"))
 
 
 def joined(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -24,6 +24,7 @@ Task = TypeVar("Task")
 BLOCKS_PER_THREAD = 4  # People differ in cost, so spare blocks keep every thread busy.
 PROGRESS_STEPS = 100
 MAX_WORKER_GROWTH_BYTES = 1_000_000_000
+IDLE_WORKER_S = 20  # It holds half a gigabyte, and a new one takes seconds to start.
 CONNECT_TIMEOUT_S = 10
 RESTART_TIMEOUT_S = 60  # For a cluster that loses its last worker in the middle of a step.
 
@@ -100,7 +101,8 @@ def map_tasks(function: Callable[[Task], T], tasks: Iterable[Task], description:
 
         # joblib replaces a worker that has grown. No work is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-        processes = Parallel(thread_count(), return_as="generator", initializer=_set_up, initargs=(os.getpid(),))
+        workers = {"initializer": _set_up, "initargs": (os.getpid(),), "idle_worker_timeout": IDLE_WORKER_S}
+        processes = Parallel(thread_count(), return_as="generator", **workers)
         results = processes(delayed(_run_task)(function, task) for task in tasks)
     return track(results, description, len(tasks))
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nextplace.core.configuration import NEXT_PLACE, Configuration
 from nextplace.core.errors import NotEnoughData
-from nextplace.core.groups import Groups, Table
+from nextplace.core.groups import Table
 from nextplace.experiments.per_person import with_ids
 from nextplace.experiments.predictor_comparison import PERSON, by_configuration, differences, overall
 from nextplace.predictors.evaluation import accuracy
@@ -30,7 +30,7 @@ def score_pattern(sequences: Mapping[str, Table], scored: pd.DataFrame, seed: in
     scored
         `configuration`, `user` and a column for each predictor. Only its people are scored, and none of them twice.
     seed
-        Of groups, only the `Groups.sample` of those people is scored, which is all of them up to ten million rows.
+        Only the `Groups.sample` of those people is scored, which is all of them up to five million rows.
 
     Returns
     -------
@@ -44,8 +44,7 @@ def score_pattern(sequences: Mapping[str, Table], scored: pd.DataFrame, seed: in
     impersonal.leave[:, 1] = impersonal.where[:, 1] = 0
     tables = {}
     for configuration, people in scored.groupby("configuration", sort=False)["user"].agg(set).items():
-        own = with_ids(sequences[str(configuration)], people)
-        frame = own.sample(seed=seed) if isinstance(sequences[str(configuration)], Groups) else own.whole()
+        frame = with_ids(sequences[str(configuration)], people).sample(seed=seed)
         is_located = frame.filter(["lat"]).notna().any(axis=None)
         missing = [name for name in (*MODES, "stay", *BASELINES) if name not in scored]
         table = accuracy(frame[["user", "place"]], "pattern").set_axis(["no clock"], axis="columns")

@@ -43,8 +43,7 @@ def score_predictors(
     sequences
         A frame or `Groups` for each configuration, as from `Study.sequence_groups`.
     predictors
-        As for `accuracy`. One that learns across people runs on everyone in a frame, and on the `Groups.sample` of
-        groups. The drawn variants come free.
+        As for `accuracy`. One that learns across people runs on their `Groups.sample`. The drawn variants come free.
     sample
         Chooses among the rows of those who have enough symbols, as `Study.sample` does.
     extra
@@ -83,9 +82,9 @@ def score_predictors(
         parts = []
         for kind in (given.keys() - slow - pooled, pooled, slow):
             if wanted := [given[name][0] for name in run if name in kind]:
-                rows = groups.only(chosen).whole() if kind is slow else table
-                if kind is pooled and isinstance(table, Groups):
-                    rows = table.sample(seed=options.get("seed", 0))
+                rows = groups.only(chosen).whole() if kind is slow else groups
+                if kind is pooled:
+                    rows = groups.sample(seed=options.get("seed", 0))
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", ".* has no score for")  # The chapter counts them.
                     parts.append(Groups.of(rows).map(accuracy_details, wanted, **options).whole())

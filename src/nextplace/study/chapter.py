@@ -20,7 +20,7 @@ import pandas as pd
 
 from nextplace.core import parallel
 from nextplace.core.errors import InputError, NotEnoughData
-from nextplace.core.groups import Groups, Table, drawing_order
+from nextplace.core.groups import Groups, Table
 from nextplace.files.grouped import group_writer, read_groups
 from nextplace.files.writing import atomic_path, write_csv
 from nextplace.study import comparisons, display, migrations
@@ -320,13 +320,9 @@ class Study:
     def sample(self, frame: Table) -> pd.DataFrame:
         """The rows of at most `settings.max_trained_people` people: the same ones for any frame of the same people.
 
-        From `Groups`, it takes no more of them than ten million rows allow, but always one.
+        It takes no more of them than five million rows allow, but always one.
         """
-        n_people, seed = self.settings.max_trained_people, self.settings.seed
-        if isinstance(frame, Groups):
-            return frame.sample(n_people, seed)
-        users = pd.Index(frame["user"].unique())
-        return frame[frame["user"].isin(users[drawing_order(users, seed)[:n_people]])]
+        return Groups.of(frame).sample(self.settings.max_trained_people, self.settings.seed)
 
     def held_out(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of the people on whom the new methods are judged."""
