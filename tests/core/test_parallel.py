@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -78,3 +79,8 @@ def test_workers_end_when_their_parent_is_killed(monkeypatch):
     )
     # The workers hold the pipe too, so it closes only once they have gone.
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout == b"1 2\n"
+
+
+def test_work_goes_on_when_standard_error_can_only_write(monkeypatch):
+    monkeypatch.setattr("sys.stderr", SimpleNamespace(write=len, flush=bool))
+    assert list(parallel.map_tasks(abs, [-1], "Working")) == [1]

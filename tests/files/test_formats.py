@@ -2,8 +2,10 @@ import json
 
 import geopandas
 import pandas as pd
+import pyarrow as pa
 import pytest
 import shapely
+from pyarrow import feather
 
 from nextplace.core.errors import InputError
 from nextplace.files.traces.reading import kind_of, read_traces
@@ -152,3 +154,12 @@ def test_published_files_read_as_they_are(real_data, name, columns, kind, n_peop
     traces = read_traces(real_data / name, columns=columns)
     assert (kind_of(traces), traces["user"].nunique(), len(traces)) == (kind, n_people, n_rows)
     assert traces.attrs["rows_read"] == n_rows + sum(traces.attrs["dropped"].values())
+
+
+@pytest.mark.parametrize("labels", [["x", None, "y"], ["x", "x", "y"]])
+def test_an_arrow_dictionary_may_hold_a_null_or_a_repeat(tmp_path, labels):
+    plain = pa.table({"user": ["a"] * 3, "place": labels})
+    coded = plain.set_column(1, "place", pa.DictionaryArray.from_arrays([0, 1, 2], labels))
+    feather.write_feather(coded, tmp_path / "coded.feather")
+    for source in (tmp_path / "coded.feather", coded, coded.to_pandas(types_mapper=pd.ArrowDtype)):
+        assert read_traces(source)["place"].fillna("").tolist() == read_traces(plain)["place"].fillna("").tolist()

@@ -102,3 +102,8 @@ def test_an_empty_frame():
 def test_an_unknown_method_is_refused():
     with pytest.raises(nxp.InputError, match="not 'skip'"):
         nxp.predictability(oracles.frame_of({"a": "AB"}), gaps="skip")
+
+
+def test_evenly_numbered_rows_may_come_in_any_order():
+    seqs = pd.DataFrame({"user": "ann", "time": range(40), "place": list("aabb") * 10})
+    pd.testing.assert_frame_equal(nxp.predictability(seqs.sample(frac=1, random_state=0)), nxp.predictability(seqs))

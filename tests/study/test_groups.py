@@ -132,6 +132,7 @@ def test_a_sample_is_the_same_from_groups_and_is_bounded(hours, tmp_path, monkey
     expected = study.sample(hours).reset_index(drop=True)
     assert expected["user"].nunique() == 3
     pd.testing.assert_frame_equal(study.sample(one_by_one(hours)), expected)
+    assert one_by_one(hours).sample(3, seed=2**63)["user"].nunique() == 3
     for max_rows, n_people in {len(expected) - 1: 2, 1: 1}.items():
         monkeypatch.setattr(grouping, "MAX_SAMPLE_ROWS", max_rows)
         assert study.sample(one_by_one(hours))["user"].nunique() == n_people

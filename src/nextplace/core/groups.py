@@ -86,7 +86,7 @@ class Groups:
         """The rows of at most `n_people` random people in one frame: as many as fit in five million, or else one."""
         sizes = pd.concat(frame.groupby("user", sort=False, observed=True).size() for frame in self)
         # Any two people stand in the same order, whoever else is there.
-        lots = pd.util.hash_array(sizes.index.astype(str).to_numpy(object), hash_key=f"{seed:016d}")
+        lots = pd.util.hash_array(sizes.index.astype(str).to_numpy(object), hash_key=f"{seed % 10**16:016d}")
         drawn = sizes.iloc[lots.argsort()[:n_people]]
         drawn = drawn.iloc[: max((drawn.cumsum() <= MAX_SAMPLE_ROWS).sum(), 1)]
         return (self if len(drawn) == len(sizes) else self.only(drawn.index)).whole()

@@ -11,10 +11,15 @@ T = TypeVar("T")
 INTERVAL_VARIABLE = "NEXTPLACE_PROGRESS_S"
 
 
+def is_watched() -> bool:
+    """Standard error may be missing, or be some object that can only write."""
+    return bool(getattr(sys.stderr, "isatty", bool)())
+
+
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Iterate over `items`, with a progress bar if that takes a while and someone is watching."""
     interval = os.environ.get(INTERVAL_VARIABLE)
-    if not interval and not (sys.stderr and sys.stderr.isatty()):
+    if not interval and not is_watched():
         yield from items
         return
     from tqdm import tqdm

@@ -9,6 +9,7 @@ from nextplace.core.columns import SEQUENCES, instants, require_columns, ticks, 
 from nextplace.core.configuration import NEXT_PLACE, Configuration
 from nextplace.core.errors import InputError
 from nextplace.core.labels import number_labels
+from nextplace.core.population import encode
 from nextplace.core.timelines import Timelines, raw, timelines
 
 SECOND = pd.Timedelta(1, "s")
@@ -77,9 +78,12 @@ def lacks_rows(seqs: pd.DataFrame, step: float | None = None) -> bool:
     if step and times is not None and stated.width_s == step / ticks(SECOND, times):
         return False
     people, width_s = timelines(seqs["user"], times), stated.width_s
+    if times is None:  # `timelines` sorts by a clock alone.
+        by_number = encode(seqs, keep_gaps=True)
+        people = Timelines(by_number.users, by_number.offsets, by_number.rows)
     if width_s is None:
         place, is_inner = number_labels(seqs["place"])[0][people.rows], _has_same_person_before(people)
-        steps = np.abs(np.diff(np.asarray(time_keys(seqs))[people.rows])[is_inner])
+        steps = np.diff(np.asarray(time_keys(seqs))[people.rows])[is_inner]
         if not (is_inner & (place[1:] == place[:-1])).any() or not steps.any():
             return False
         shortest = np.quantile(steps[steps > 0], 0.05, method="lower")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +55,7 @@ def execute(
     environment = {
         OUT_VARIABLE: str(folder.root),
         WORK_VARIABLE: str(work),
-        progress.INTERVAL_VARIABLE: "0.5" if sys.stderr.isatty() else "60",
+        progress.INTERVAL_VARIABLE: "0.5" if progress.is_watched() else "60",
         "IPYTHONDIR": str(work),  # The user's start-up files must not change a result.
         "OMP_WAIT_POLICY": "PASSIVE",  # An idle thread leaves its core to another chapter.
         "MPLBACKEND": "agg" if context["tables_only"] else "module://matplotlib_inline.backend_inline",

@@ -167,6 +167,8 @@ def _series(cells: pa.ChunkedArray, lines: pd.Index, name: str) -> pd.Series:
     if pa.types.is_dictionary(cells.type) and cells.type.value_type in STRINGS:  # Arrow would make an object of each.
         coded = cells.cast(pa.dictionary(pa.int32(), pa.large_string())).combine_chunks()
         labels, codes = pd.Index(text_array(coded.dictionary), copy=False), coded.indices.fill_null(-1).to_numpy()
+        if labels.hasnans or not labels.is_unique:  # Arrow allows both, and pandas neither.
+            return _series(cells.cast(pa.large_string()), lines, name)
         return pd.Series(pd.Categorical.from_codes(codes, labels, validate=False), lines, name=name, copy=False)
     column = cells.to_pandas(date_as_object=False, integer_object_nulls=True, use_threads=False)
     column.index, column.name = lines, name

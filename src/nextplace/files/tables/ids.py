@@ -26,7 +26,7 @@ def read_ids(labels: pd.Index, header: object) -> tuple[pd.Index, np.ndarray]:
     if labels.dtype.kind in "iuf" and not rounded:
         return labels, np.zeros(len(labels), bool)
     labels = normalized(labels, "NFC") if labels.dtype == "str" else labels  # An accent can be encoded in two ways.
-    texts = as_text(labels).tolist()
+    texts = as_text(labels).fillna("").tolist()
     spoilt = list(filter(ROUNDED.fullmatch, texts))
     # One long id in a thousand ends in three zeros by chance.
     if rounded := rounded or [text for text in spoilt if "+" in text or 2 * len(spoilt) > len(texts)]:
