@@ -65,6 +65,23 @@ def test_every_dropped_row_is_counted(read):
     assert list(counts.attrs["dropped"].values()) == [1] * 6
 
 
+@pytest.mark.parametrize(("early", "is_kept"), [("1970-01-01", False), ("2018-06-01", True)])
+def test_days_on_a_reset_clock_are_dropped_and_a_pilot_is_kept(read, early, is_kept):
+    rng = np.random.default_rng(0)
+    main = pd.DataFrame(rng.poisson(50, (1000, 40)), pd.date_range("2020-01-01", periods=1000, freq="h"))
+    alone = pd.DataFrame(rng.poisson(50, 240), pd.date_range(early, periods=240, freq="h"))
+    counts = read(pd.concat([alone, main]).add_prefix("site ").rename_axis("time").to_csv())
+    assert counts["site 0"].count() == 1000 + 240 * is_kept
+    assert sum(counts.attrs["dropped"].values()) == 240 * (not is_kept)
+
+
+def test_a_site_that_is_spelt_anew_stays_one_unless_both_count_at_once(read):
+    rows = ["07:00,ELM.,1", "08:00,Elm,2", "09:00,Elm,3", "07:00,oak,4", "07:00,Oak,5", "08:00,Oak,6"]
+    counts = read("\n".join(["time,site,count", *(f"2024-01-01 {row}" for row in rows)]))
+    assert counts.fillna(0).to_dict("list") == {"Elm": [1, 2, 3], "Oak": [5, 6, 0], "oak": [4, 0, 0]}
+    assert "Taken as other spellings of a site: 'ELM.'." in counts.attrs["notes"]
+
+
 def test_a_full_time_wins_over_its_parts_and_names_that_look_alike_are_one_site(read):
     header = "ID,Date_Time,Day,Time,Sensor_Name,Hourly_Counts\n"
     rows = "1,2024-01-01 07:00,Monday,7,Caf\u00e9 St,5\n2,2024-01-01 08:00,Monday,8,Cafe\u0301\u00a0St,6\n"

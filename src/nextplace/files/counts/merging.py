@@ -12,7 +12,8 @@ from nextplace.core.errors import InputError
 from nextplace.files.counts.intervals import MAX_MISALIGNED
 from nextplace.files.counts.layouts import CountLayout
 from nextplace.files.counts.readings import DIFFERING, ONE_EACH, REPEATED
-from nextplace.files.tables.account import Account
+from nextplace.files.counts.roles import label_key
+from nextplace.files.tables.account import Account, listed
 from nextplace.files.tables.blocks import Table
 from nextplace.files.tables.owners import owners_of
 
@@ -77,10 +78,10 @@ def _without_summaries(pieces: list[Piece], account: Account) -> list[Piece]:
     """Daily totals, say, give way to the hourly counts of the same sites and days."""
     steps = [interval_of(it.values.index.tz_localize(None)) if len(it.values) > 2 else pd.NaT for it in pieces]
     spans = [(it.values.index[0], it.values.index[-1], it.values.columns) for it in pieces]
-    for piece, step in zip(pieces, steps, strict=True):
+    for piece, step, (begin, end, _) in zip(pieces, steps, spans, strict=True):
         is_overall = "site" not in piece.layout.roles and len(piece.layout.counted) == 1
         for (first, last, columns), other in zip(spans, steps, strict=True):
-            if other < step:
+            if other < step and first - step < end and begin <= last:
                 times, own = piece.values.index, piece.values.columns
                 same = own.isin(columns) | (is_overall and len(columns) > 1)
                 piece.values = piece.values.mask(np.outer((times > first - step) & (times <= last), same))
@@ -100,3 +101,17 @@ def merged(pieces: list[Piece], root: Path, account: Account) -> tuple[pd.DataFr
         raise InputError(f"{differing:,} counts differ from another table's for the same site and time; {ONE_EACH}.")
     account.dropped.update({REPEATED: repeated, DIFFERING: differing})
     return readings, pieces[0].layout
+
+
+def under_one_name(readings: pd.DataFrame, account: Account) -> pd.DataFrame:
+    """Sites whose names differ only as typing makes them, and which never count at once, take the commonest name."""
+    sites, renamed = readings.columns.unique(0), dict[str, str]()
+    keys = label_key(sites)
+    for names in sites[is_alike := keys.duplicated(keep=False)].groupby(keys[is_alike]).values():
+        counting = pd.DataFrame({name: readings[[name]].notna().any(axis="columns") for name in names})
+        if counting.sum(axis="columns").max() == 1:
+            renamed |= dict.fromkeys(names.drop(commonest := counting.sum().idxmax()), commonest)
+    if not renamed:
+        return readings
+    account.notes.append(f"Taken as other spellings of a site: {listed(map(repr, renamed))}.")
+    return readings.rename(columns=renamed, level=0).T.groupby(level=[0, 1], sort=False).first().T

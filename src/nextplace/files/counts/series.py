@@ -13,7 +13,7 @@ from nextplace.core.errors import InputError
 from nextplace.files.counts.intervals import at_one_interval, regular
 from nextplace.files.counts.layouts import ALIASES, DIRECTIONS, CountLayout, find_count_layout, is_kind
 from nextplace.files.counts.measurements import goes_below_zero, too_steady
-from nextplace.files.counts.merging import Piece, merged
+from nextplace.files.counts.merging import Piece, merged, under_one_name
 from nextplace.files.counts.readings import CountOptions, read_readings
 from nextplace.files.counts.roles import PathLike, tables_with
 from nextplace.files.counts.running_totals import differences, find_running
@@ -167,6 +167,7 @@ def read_counts(
         for piece in (piece for piece, filled in zip(pieces, is_filled, strict=True) if not filled):
             piece.skip("no counts", account)
         readings, layout = merged(list(compress(pieces, is_filled)), Path(path), account)
+        readings = under_one_name(readings, account)
         counts = _counts(readings, pd.concat(rows_at).groupby(level=0).sum().reindex(readings.index), layout, account)
         if not counts.count().sum():
             raise InputError("every count is negative or infinite.")

@@ -74,10 +74,13 @@ def _by_name(values: Floats, names: list[str]) -> dict[int, NDArray[np.int64]]:
     """The parts of each column that is called a total, and is never below any of them."""
     found = {}
     called = [column for column, name in enumerate(names) if _is_called_a_total(name)]
-    for column in called:
-        stem = without(names[column], f"{TOTAL} {BESIDE_TOTAL}")
-        rivals = called if stem else [other for other in called if not without(names[other], f"{TOTAL} {BESIDE_TOTAL}")]
-        parts = [at for at, name in enumerate(names) if at not in rivals and set(stem) <= set(words(name))]
+    stems = {column: set(without(names[column], f"{TOTAL} {BESIDE_TOTAL}")) for column in called}
+    # A total with no name of its own may be that of other totals.
+    others = {at: set(words(name)) for at, name in enumerate(names) if called and at not in stems}
+    for column, stem in stems.items():
+        parts = (
+            [at for at, own in others.items() if stem <= own] if stem else sorted([*others, *filter(stems.get, stems)])
+        )
         if parts and (values[:, column] < np.fmax.reduce(values[:, parts], axis=1)).mean() <= 1 - AGREEMENT:
             found[column] = np.array(parts)
     return found

@@ -104,7 +104,8 @@ def _separator(lines: list[str], known: Collection[str]) -> str:
     filled = [line for line in lines if line.strip()][:SNIFFED_LINES]
     sample = "".join(filled)
     # Beyond doubt too: a lone mark that every line has equally often, and too often to be a decimal comma.
-    if len(marks := [mark for mark in '\t;,|"' if mark in sample]) == 1 and marks[0] in SEPARATORS:
+    bare = "".join(filled[:1]).replace('"', "") + "".join(filled[1:])  # R and Arrow quote any header.
+    if len(marks := [mark for mark in '\t;,|"' if mark in bare]) == 1 and marks[0] in SEPARATORS:
         n_marks, *others = {line.count(marks[0]) for line in filled}
         if not others and n_marks > max(2, filled[-1].count(" ") + 1):
             return marks[0]
