@@ -112,6 +112,7 @@ class NextPlaceModel:
         self._configuration = replace(Configuration.of(seqs), shared_places=self._shared)
         self._width = np.timedelta64(self._configuration.width_s or 0, "s")
         self._known = _places_at(seqs, bench.known_rows if self._shared else bench.known_rows[:0])
+        self._known_ids, self._known_at = pd.Index(self._known["place"]), self._known[["lat", "lon"]].to_numpy()
         self._visitors = Visitors(bench.task) if self._shared else None
         chosen.seed = seed
         if chosen.across_people:
@@ -166,9 +167,9 @@ class NextPlaceModel:
         task, n_known = bench.task, len(self._known)
         places = task.symbols
         if n_known:
-            known = pd.Index(self._known["place"]).get_indexer(bench.seqs["place"].iloc[bench.people.rows])
-            theirs, ours = np.flatnonzero(task.first_visits & (known >= 0)), self._known[["lat", "lon"]].to_numpy()
-            apart_m = distance_m(task.lat[theirs], task.lon[theirs], *ours[known[theirs]].T)
+            known = self._known_ids.get_indexer(bench.seqs["place"].iloc[bench.people.rows])
+            theirs = np.flatnonzero(task.first_visits & (known >= 0))
+            apart_m = distance_m(task.lat[theirs], task.lon[theirs], *self._known_at[known[theirs]].T)
             if pd.Series(apart_m).dropna().median() > FAR_APART_M:
                 raise InputError("The history's place ids are not the model's: the same ones lie far apart.")
             places = np.where(known < 0, n_known + task.symbols, known).astype(np.int32)
