@@ -17,6 +17,11 @@ def start_up_s(command: list[str]) -> float:
     return best_time(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL))[0]
 
 
+def slowest_chapters(out: Path) -> str:
+    seconds = json.loads((out / "results/manifest.json").read_bytes())["chapter_seconds"]
+    return ", ".join(f"{name} {seconds[name]:.0f} s" for name in sorted(seconds, key=seconds.get)[:-4:-1])
+
+
 def rows() -> Iterator[Row]:
     pandas_s = start_up_s(python("import pandas"))
     for work, command in {
@@ -28,7 +33,6 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as out:
         command = [*NEXTPLACE, "run", "--out", out]
         first_s, peak_gb = process_cost(command)
-        chapters = json.loads(Path(out, "results", "manifest.json").read_bytes())["chapter_seconds"]
-        slowest = ", ".join(f"{name} {chapters[name]:.0f} s" for name in sorted(chapters, key=chapters.get)[:-4:-1])
+        slowest = slowest_chapters(Path(out))
         yield Row("`nextplace run` on the built-in data", first_s, note=f"peak {peak_gb:.1f} GB; slowest: {slowest}")
         yield Row("`nextplace run` again, with nothing changed", start_up_s(command))

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-MIN_REPEATS = 3
-MAX_REPEATS = 15
-BUDGET_S = 1.0
+MIN_REPEATS = 5
+MAX_REPEATS = 200
+BUDGET_S = 0.5
 SLOW_S = 5.0
 
 
