@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# Tests run side by side, so a library's idle threads must not spin. They read this as they are imported.
+os.environ |= {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
+
 
 @pytest.fixture(scope="session")
 def real_data():
