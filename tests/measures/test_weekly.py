@@ -49,3 +49,16 @@ def test_against_a_naive_count(concentration):
     for user, own in records.groupby("user"):
         assert people.loc[user, ["r", "r_held_out", "skipped"]].tolist() == pytest.approx(naive(own))
     assert weekly_regularity(records.iloc[:0]).people.empty
+
+
+def test_the_hours_of_many_people_are_the_means_of_their_own():
+    """They are scored in several blocks. Each has one hour, in which they are home on two Mondays and out on some."""
+    n_out = np.arange(2000) % 3
+    user = np.arange(2000).repeat(2 + n_out)
+    week = pd.Series(user).groupby(user).cumcount()
+    time = pd.Timestamp("2024-01-01") + pd.to_timedelta(168 * week + user % 7, "h")
+    people, hours = weekly_regularity(pd.DataFrame({"user": user, "time": time, "place": week.clip(lower=1)}))
+    assert people["r"].tolist() == (2 / (2 + n_out)).tolist()
+    by_hour = people["r"].groupby(people.index % 7)
+    assert hours["r"].dropna().tolist() == pytest.approx(by_hour.mean().tolist())
+    assert (hours["r_high"] - hours["r"]).dropna().tolist() == pytest.approx((1.96 * by_hour.sem()).tolist())
