@@ -16,7 +16,7 @@ from nextplace.files.counts.measurements import goes_below_zero, too_steady
 from nextplace.files.counts.merging import Piece, merged, under_one_name
 from nextplace.files.counts.readings import CountOptions, read_readings
 from nextplace.files.counts.roles import PathLike, tables_with
-from nextplace.files.counts.running_totals import differences, find_running
+from nextplace.files.counts.running_totals import copies, differences, find_running
 from nextplace.files.counts.sites import read_sites
 from nextplace.files.counts.totals import counted_twice
 from nextplace.files.counts.vocabulary import MEASURED, RUNNING, describes_the_row, mentions
@@ -82,12 +82,9 @@ def _counts(readings: pd.DataFrame, rows_at: pd.Series, layout: CountLayout, acc
             f"{running.sum():,} of the {len(running):,} series are running totals. Each count is the rise up to its "
             "own time, and is missing after a gap or a reset."
         )
-        readings = readings.apply(lambda it: differences(it) if running[readings.columns.get_loc(it.name)] else it)
-        plain = readings.loc[:, ~running]
-        copies = [
-            at for at in np.flatnonzero(running).tolist() if plain.eq(readings.iloc[:, at], axis=0).mean().max() > 0.9
-        ]
-        readings = _without(readings, dict.fromkeys(copies, "the running total of another column"), account)
+        readings = differences(readings, running)
+        repeated = dict.fromkeys(copies(readings, running), "the running total of another column")
+        readings = _without(readings, repeated, account)
     if is_wide:
         steady = dict.fromkeys(np.flatnonzero(too_steady(readings)).tolist(), "it varies less than any count can")
         readings = _without(readings, steady, account)
