@@ -3,9 +3,12 @@ from itertools import accumulate, product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse.csgraph import connected_components
 
-from nextplace import city
+from nextplace import InputError, city
 from nextplace.city.detection import _episodes
+from nextplace.city.detection.neighbours import group_events
+from nextplace.core.geo import distance_m
 from nextplace.simulation.counts import simulate_counts
 
 
@@ -117,6 +120,25 @@ def test_neighbours_share_a_group(calm_city):
     events = city.events(counts, sites=sites)
     assert events["group"].tolist() == [0, 0, 0, 1, 2]
     assert city.event_groups(events)["n_sites"].sort_index().tolist() == [3, 1, 1]
+
+
+@pytest.mark.parametrize("radius_m", [0, 300, 1e9])
+def test_groups_are_the_chains_among_all_pairs(radius_m):
+    rng = np.random.default_rng(0)
+    sites = pd.DataFrame({"lat": 45 + 0.02 * rng.random(30), "lon": 9 + 0.02 * rng.random(30)}).rename(str)
+    start = np.sort(rng.integers(200, size=400))
+    events = pd.DataFrame({"site": rng.integers(32, size=400).astype(str), "start": start, "expected": 0.5})
+    events = events.assign(end=start + rng.integers(1, 9, 400), kind=rng.choice(["dip", "shift"], 400))
+    events["observed"] = rng.random(400)
+    lat, lon = sites.reindex(events["site"]).to_numpy().T
+    kind = np.where(events["kind"] == "shift", events["observed"] > 0.5, 2)
+    overlap = start[:, None] < events["end"].to_numpy()
+    linked = (distance_m(lat[:, None], lon[:, None], lat, lon) <= radius_m) & overlap & overlap.T
+    n_groups, expected = connected_components(linked & (kind[:, None] == kind), directed=False)
+    assert 1 < n_groups < 400
+    assert group_events(events, sites, radius_m).tolist() == expected.tolist()
+    with pytest.raises(InputError, match="radius_m"):
+        group_events(events, sites, -1)
 
 
 def test_events_do_not_depend_on_the_scale_of_scaled_counts_or_on_threads(monkeypatch):

@@ -86,6 +86,12 @@ def run_bounds(column: Column) -> NDArray[np.int64]:
     return np.flatnonzero(begins)
 
 
+def ranges(starts: NDArray[np.int64], stops: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The ranges from each start up to its stop, joined."""
+    lengths = np.maximum(stops - starts, 0)
+    return np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)
+
+
 def small_codes(column: Column) -> tuple[NDArray[np.signedinteger], int]:
     """Codes in no particular order, and a number that they are all below. Most columns hold such codes already."""
     values = as_array(column)

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
+from nextplace.core.labels import ranges
 from nextplace.core.population import GAP, encode
 from nextplace.predictors.base import BasePredictor
 from nextplace.predictors.budget import Budget
@@ -17,7 +18,6 @@ from nextplace.predictors.catalogue import Entry, resolve
 from nextplace.predictors.judging import Cache, judge, with_reasons
 from nextplace.predictors.outside import RankedAnswers
 from nextplace.predictors.splits import prepare
-from nextplace.predictors.task import ranges
 from nextplace.sequences.split import WINDOW, train_length
 from nextplace.statistics.projection import project
 

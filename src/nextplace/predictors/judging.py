@@ -14,13 +14,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
+from nextplace.core.labels import ranges
 from nextplace.predictors import storage
 from nextplace.predictors.base import BasePredictor, BatchPredictor, PopulationPredictor, Predictor
 from nextplace.predictors.catalogue import Entry
 from nextplace.predictors.outside import RankedAnswers
 from nextplace.predictors.splits import Bench
 from nextplace.predictors.stepping import answer_population
-from nextplace.predictors.task import NO_PLACE, Answers, Task, ranges
+from nextplace.predictors.task import NO_PLACE, Answers, Task
 from nextplace.predictors.training import train_each
 
 UNRANKED = 0

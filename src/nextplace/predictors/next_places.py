@@ -14,13 +14,13 @@ from nextplace.core.columns import instants, require_columns
 from nextplace.core.configuration import Configuration
 from nextplace.core.errors import InputError, NotEnoughData
 from nextplace.core.geo import distance_m
-from nextplace.core.labels import label_runs
+from nextplace.core.labels import label_runs, ranges
 from nextplace.predictors.base import BasePredictor, BatchPredictor
 from nextplace.predictors.catalogue import resolve
 from nextplace.predictors.ranker.evidence import MAX_CROWD_ROWS, sample_people
 from nextplace.predictors.sharing import FAR_APART_M
 from nextplace.predictors.splits import Bench, has_clock, prepare
-from nextplace.predictors.task import NO_PLACE, Task, ranges
+from nextplace.predictors.task import NO_PLACE, Task
 from nextplace.predictors.wording import Visitors, word_reasons
 
 BLOCK_ROWS = 1_000_000

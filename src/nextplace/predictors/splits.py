@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from nextplace.core.columns import coordinates, instants, require_columns, time_keys
 from nextplace.core.configuration import TIME_BINS, Configuration
 from nextplace.core.errors import InputError
+from nextplace.core.labels import ranges
 from nextplace.core.population import Population, encode
 from nextplace.predictors.base import BasePredictor
 from nextplace.predictors.sharing import number_places
-from nextplace.predictors.task import NO_PLACE, NO_TIME, Task, Validation, ranges
+from nextplace.predictors.task import NO_PLACE, NO_TIME, Task, Validation
 from nextplace.sequences.split import train_length
 
 PARTS = ("train", "validation", "test")

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from nextplace.core.labels import ranges
+
 MOVES = ("stay", "return", "new")
 NO_PLACE = -1
 NO_TIME = np.datetime64("NaT", "s")
@@ -166,9 +168,3 @@ class Task:
             for name, column in columns.items()
         }
         return replace(self, **taken)  # type: ignore[arg-type]
-
-
-def ranges(starts: NDArray[np.int64], stops: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The ranges from each start up to its stop, joined."""
-    lengths = np.maximum(stops - starts, 0)
-    return np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)

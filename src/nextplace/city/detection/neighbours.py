@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nextplace.core.geo import distance_m
+from nextplace.core.errors import InputError
+from nextplace.core.geo import chord, to_vectors
+from nextplace.core.labels import ranges
 from nextplace.files.counts.sites import positions
 
 
@@ -13,21 +15,31 @@ def group_events(events: pd.DataFrame, sites: pd.DataFrame | None, radius_m: flo
 
     `events` is in order of start. An event at a site with no coordinates is a group of its own.
     """
+    if not radius_m >= 0:
+        raise InputError(f"radius_m must be 0 or more, not {radius_m!r}.")
     if sites is None or events.empty:
         return np.arange(len(events))
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
 
-    lat, lon = positions(sites, events["site"]).to_numpy().T
+    site, names = pd.factorize(events["site"])
+    points = to_vectors(*positions(sites, names).to_numpy().T)
+    located = np.flatnonzero(np.isfinite(points).all(axis=1))
+    at_site, tree = events.groupby(site).indices, KDTree(points[located])
     rose = (events["kind"] == "shift") & (events["observed"] > events["expected"])
-    kinds = pd.factorize(events["kind"].mask(rose, "rise"))[0]
-    links = []
-    for event, stop in enumerate(events["start"].searchsorted(events["end"])):
-        later = np.arange(event, stop)
-        near = distance_m(lat[event], lon[event], lat[later], lon[later]) <= radius_m
-        links.append(later[near & (kinds[later] == kinds[event])])
-    pairs = np.repeat(np.arange(len(links)), [len(linked) for linked in links]), np.concatenate(links)
-    return connected_components(coo_array((np.ones(len(pairs[0])), pairs), (len(links),) * 2), directed=False)[1]
+    # Keys run by kind and then by start, so the events of its kind that begin during one have a range of keys.
+    kinds = len(events) * pd.factorize(events["kind"].mask(rose, "rise"))[0]
+    keys, stops = kinds + np.arange(len(events)), kinds + events["start"].searchsorted(events["end"])
+    links = [np.empty((2, 0), np.int64)]
+    for centre in located:
+        own, neighbours = at_site[centre], located[tree.query_ball_point(points[centre], chord(radius_m))]
+        near = np.sort(keys[np.concatenate([at_site[neighbour] for neighbour in neighbours])])
+        first, stop = near.searchsorted(keys[own]), near.searchsorted(stops[own])
+        links.append(np.stack([own.repeat(np.maximum(stop - first, 0)), near[ranges(first, stop)] % len(events)]))
+    pairs = np.concatenate(links, axis=1)
+    graph = coo_array((np.ones(pairs.shape[1], bool), pairs), (len(events), len(events)))
+    return connected_components(graph, directed=False)[1]
 
 
 def event_groups(events: pd.DataFrame) -> pd.DataFrame:

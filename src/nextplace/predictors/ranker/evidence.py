@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core.geo import EARTH_RADIUS_M, spherical_mean, to_vectors
+from nextplace.core.labels import ranges
 from nextplace.predictors.ranker import _evidence
 from nextplace.predictors.ranker.crowd import DAY_S, Crowd
-from nextplace.predictors.task import NO_PLACE, Task, ranges
+from nextplace.predictors.task import NO_PLACE, Task
 from nextplace.stays.places import find_places
 
 if TYPE_CHECKING:

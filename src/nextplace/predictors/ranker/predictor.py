@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError
+from nextplace.core.labels import ranges
 from nextplace.core.parallel import map_blocks, map_tasks, scheduler_address, thread_count
 from nextplace.predictors.base import BatchPredictor
 from nextplace.predictors.ranker import logit
 from nextplace.predictors.ranker._evidence import MEMORY
 from nextplace.predictors.ranker.evidence import Shortlister, Shortlists
-from nextplace.predictors.task import Answers, Task, ranges
+from nextplace.predictors.task import Answers, Task
 
 if TYPE_CHECKING:
     from lightgbm import Booster
