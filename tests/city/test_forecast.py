@@ -218,3 +218,9 @@ def test_bad_horizons_are_refused(calm_city, horizon):
 def test_bad_coverages_are_refused(calm_city, coverage):
     with pytest.raises(InputError, match="coverage"):
         city.forecast_ahead(calm_city.counts, coverage=coverage)
+
+
+def test_a_forecast_after_years_without_rows_asks_for_recent_weeks(calm_city):
+    counts = pd.concat([calm_city.counts, calm_city.counts.head(1).shift(1, freq="1000D")])
+    with pytest.raises(InputError, match="last 110 weeks, a forecast needs at least 3 weeks"):
+        city.forecast_ahead(counts)

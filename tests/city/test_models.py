@@ -144,6 +144,8 @@ def test_too_short_a_series_says_how_much_is_needed(function, days, needed):
         (lambda counts: counts.assign(note="text"), "numbers"),
         (lambda counts: pd.concat([counts, counts]), "repeated"),
         (lambda counts: counts.iloc[::168], "at least one a day"),
+        (lambda counts: counts.rename({counts.index[9]: pd.Timestamp(0, tz=counts.index.tz)}), "date, 1970-01-01"),
+        (lambda counts: counts.rename({counts.index[9]: pd.Timestamp("2042", tz=counts.index.tz)}), "date, 2042-01-01"),
     ],
 )
 def test_bad_counts_are_refused(spoil, message):
@@ -171,3 +173,8 @@ def test_a_typical_day_needs_just_two_days():
     assert city.typical(counts, "day", trend=False)["a"].tolist() == [2, 6, 2, 6]
     with pytest.raises(NotEnoughData, match="2 days"):
         city.typical(counts[:2], "day")
+
+
+def test_two_seasons_many_years_apart_are_no_stray_date():
+    counts = pd.concat([gappy_counts("2009-10-02"), gappy_counts()])
+    assert city.typical(counts).notna().all(axis=None)

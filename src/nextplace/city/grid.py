@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from nextplace.core.counts import DAY, MAX_SLOTS_PER_ROW, interval_of, site_rows
+from nextplace.core.counts import DAY, MAX_SLOTS_PER_ROW, interval_of, site_rows, stray_times
 from nextplace.core.errors import InputError, NotEnoughData
 from nextplace.core.parallel import map_blocks
+
+STRAY_GAP_YEARS = 5  # A shorter gap costs little, and may be a sensor that has just come back.
 
 Cells = NDArray[np.float32]  # Sites x slots of the local clock; NaN is a missing count.
 
@@ -52,6 +54,12 @@ class Grid:
         if interval > DAY:
             raise InputError(f"Counts are {interval} apart, but a weekly rhythm needs at least one a day.")
         days = clock.normalize()
+        n_rows = days.value_counts().sort_index()
+        if (stray := stray_times(pd.DatetimeIndex(n_rows.index), n_rows.to_numpy(), STRAY_GAP_YEARS * 365 * DAY)).any():
+            raise InputError(
+                f"The counts have a stray date, {n_rows.index[stray][0].date()}, over {STRAY_GAP_YEARS} years from the "
+                "rest; drop those rows, as read_counts does."
+            )
         monday = days.min() - days.min().day_of_week * DAY
         per_day = -(-DAY // interval)
         position = np.asarray((days - monday) // DAY * per_day + (clock - days) // interval, np.int64)
@@ -75,8 +83,8 @@ class Grid:
         """The local date of every day of the grid."""
         return pd.date_range(self.monday, periods=7 * self.n_weeks)
 
-    def require_weeks(self, weeks: int, purpose: str) -> None:
-        days = len(np.unique(self.position // self.per_day))
+    def require_weeks(self, weeks: int, purpose: str, rows: NDArray[np.bool_] | slice = np.s_[:]) -> None:
+        days = len(np.unique(self.position[rows] // self.per_day))
         if days < 7 * weeks:
             raise NotEnoughData(
                 f"{purpose} needs at least {weeks} weeks ({7 * weeks} days) of counts, not {days} days."

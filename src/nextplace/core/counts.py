@@ -5,9 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nextplace.core.errors import InputError, NotEnoughData
+from nextplace.core.labels import run_bounds
 
 DAY = pd.Timedelta(days=1)
 MAX_SLOTS_PER_ROW = 200  # Beyond this the clock is nearly empty: the times are irregular, or one of them is stray.
+STRAY_SHARE = 0.01
 
 
 def interval_of(clock: pd.DatetimeIndex) -> pd.Timedelta:
@@ -18,6 +20,15 @@ def interval_of(clock: pd.DatetimeIndex) -> pd.Timedelta:
             f"Counts need at least two different times to have an interval, and these have {len(times)}."
         )
     return (times[1:] - times[:-1]).to_series().mode().iloc[0]
+
+
+def stray_times(times: pd.DatetimeIndex, n_counts: NDArray[np.int64], gap: pd.Timedelta) -> NDArray[np.bool_]:
+    """Of sorted times, a stretch over `gap` from the rest that is few, or brief and thin, as after a clock's reset."""
+    era = np.r_[0, np.cumsum(times[1:] - times[:-1] > gap)]
+    held, bounds = np.bincount(era, n_counts), run_bounds(era)
+    first, last = times[bounds[:-1]], times[bounds[1:] - 1]
+    is_brief = last - first < STRAY_SHARE * abs(first - first[held.argmax()])
+    return ((np.bincount(era) < STRAY_SHARE * len(times)) | (is_brief & (held < STRAY_SHARE * held.sum())))[era]
 
 
 def site_rows(counts: pd.DataFrame) -> NDArray[np.float64]:

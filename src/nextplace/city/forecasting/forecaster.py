@@ -275,8 +275,9 @@ def forecast_ahead(
         raise InputError(f"The coverage must lie between 0 and 1, as 0.8 does; {coverage!r} does not.")
     past = Grid.of(counts)
     past.require_weeks(MIN_WEEKS, "A forecast")
-    times = _coming(past.index, past.interval, _horizon(horizon, past.interval))
-    recent = counts[past.position // past.per_week >= past.n_weeks - REMEMBERED_WEEKS]
+    is_recent = past.position // past.per_week >= past.n_weeks - REMEMBERED_WEEKS
+    past.require_weeks(MIN_WEEKS, f"Within the last {REMEMBERED_WEEKS} weeks, a forecast", is_recent)
+    times, recent = _coming(past.index, past.interval, _horizon(horizon, past.interval)), counts[is_recent]
     grid = Grid.of(recent.reindex(recent.index.append(times)))
     now = grid.position[: len(recent)].max()
     slots = np.maximum(grid.position[len(recent) :], now + 1)  # The hour that the clocks repeat may come first.

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nextplace.core.counts import DAY, MAX_SLOTS_PER_ROW, interval_of
+from nextplace.core.counts import DAY, MAX_SLOTS_PER_ROW, interval_of, stray_times
 from nextplace.core.errors import InputError
 from nextplace.core.labels import run_bounds
 
 STRAY_GAP = 365 * DAY
-STRAY_SHARE = 0.01
 MAX_MISALIGNED = 0.05
 CHANCE = 1e-3  # That counts missing at random are taken for a longer interval, anywhere in a table.
 FEW = 0.02  # Of the table. Readings at a longer interval that cover less are not worth coarsening the rest for.
@@ -58,22 +57,13 @@ def _every(interval: pd.Timedelta, times: pd.DatetimeIndex, beyond: pd.Timedelta
     return pd.DatetimeIndex(full, freq=None, name="time")
 
 
-def _stray(times: pd.DatetimeIndex, n_counts: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """The times of a stretch far from the rest that has few of them, or is brief and thin, as after a clock's reset."""
-    era = np.r_[0, np.cumsum(times[1:] - times[:-1] > STRAY_GAP)]
-    held, bounds = np.bincount(era, n_counts), run_bounds(era)
-    first, last = times[bounds[:-1]], times[bounds[1:] - 1]
-    is_brief = last - first < STRAY_SHARE * abs(first - first[held.argmax()])
-    return ((np.bincount(era) < STRAY_SHARE * len(times)) | (is_brief & (held < STRAY_SHARE * held.sum())))[era]
-
-
 def regular(readings: pd.DataFrame, rows_at: pd.Series) -> tuple[pd.DataFrame, pd.Timedelta, dict[str, int]]:
     """The readings with a row for every interval, that interval, and how many of the file's rows fit none.
 
     `rows_at` is the number of the file's rows at each time of `readings`.
     """
     times = pd.DatetimeIndex(readings.index)
-    stray = _stray(times, readings.count(axis="columns").to_numpy())
+    stray = stray_times(times, readings.count(axis="columns").to_numpy(), STRAY_GAP)
     times, rows = times[~stray], rows_at[~stray]
     interval = _shortest_interval(times)
     off = _off_the_clock(times, interval)
