@@ -135,7 +135,7 @@ def test_ragged_rows_keep_their_place_and_line_across_blocks(tmp_path, monkeypat
         ("a.csv", "a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4 has 3 values"),
         ("a.csv", 'a,b,c\n1,2,3\n1,2,3\n4,"5,6\n7,8,9\n1,2,3\n', "line 4 is never closed"),
         ("a.csv", 'a,b\n1,2\n3,"4\n5,6\n7,8\n', "line 3 is never closed"),
-        ("a.csv.gz", gzip.compress(TEXT.encode() * 50)[:-20], "cannot be read"),
+        ("a.csv.gz", gzip.compress(TEXT.encode() * 50, mtime=0)[:-20], "cannot be read"),
         ("a.parquet", TEXT, "cannot be read"),
         ("a.xlsx", TEXT, "cannot be read"),
     ],
