@@ -62,3 +62,14 @@ def test_the_hours_of_many_people_are_the_means_of_their_own():
     by_hour = people["r"].groupby(people.index % 7)
     assert hours["r"].dropna().tolist() == pytest.approx(by_hour.mean().tolist())
     assert (hours["r_high"] - hours["r"]).dropna().tolist() == pytest.approx((1.96 * by_hour.sem()).tolist())
+
+
+def test_no_digit_depends_on_the_number_of_threads(monkeypatch):
+    rng = np.random.default_rng(0)
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(2000, size=100_000), "h")
+    records = pd.DataFrame({"user": np.arange(100).repeat(1000), "time": times, "place": rng.geometric(0.4, 100_000)})
+    hours = []
+    for threads in "13":
+        monkeypatch.setenv("NEXTPLACE_THREADS", threads)
+        hours.append(weekly_regularity(records).hours)
+    pd.testing.assert_frame_equal(*hours, check_exact=True)

@@ -103,7 +103,8 @@ def _scored_blocks(records: pd.DataFrame) -> list[tuple[pd.DataFrame, NDArray[np
         n_places = pd.Series(people.n_places[first:stop], people.users[first:stop])
         return _scores(np.reshape(tally, (5, stop - first, WEEK_HOURS)), n_places)
 
-    return map_blocks(work, people.offsets + WEEK_HOURS * np.arange(len(people) + 1), max_rows=BLOCK_ROWS)
+    # With one size for the least and the most, the blocks and so the sums do not depend on the number of threads.
+    return map_blocks(work, people.offsets + WEEK_HOURS * np.arange(len(people) + 1), BLOCK_ROWS, max_rows=BLOCK_ROWS)
 
 
 def _scores(tally: NDArray[np.float64], all_places: pd.Series) -> tuple[pd.DataFrame, NDArray[np.float64]]:
