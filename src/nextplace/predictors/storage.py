@@ -18,7 +18,14 @@ ONE_PERSON = tuple(
     f"predictors/{name}.*"
     for name in ("base", "budget", "forest", "_forest", "gru", "network", "stepping", "task", "training")
 )
-ACROSS_PEOPLE = ("predictors/ranker/*", "predictors/task.*", "stays/places.*", "stays/_places.*", "core/geo.*")
+ACROSS_PEOPLE = (
+    "predictors/ranker/*",
+    "predictors/task.*",
+    "stays/places.*",
+    "stays/_places.*",
+    "core/geo.*",
+    "core/labels.*",
+)
 LIBRARIES = ("jax", "keras", "lightgbm", "numpy", "scipy")
 
 
