@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from nextplace.core import geo
 from nextplace.core.columns import VISITS, require_columns
-from nextplace.core.labels import number_labels
+from nextplace.core.labels import number_labels, ranges
 from nextplace.core.timelines import end_to_end, timelines
 from nextplace.files.traces.rows import Rows, select
 
@@ -45,7 +45,7 @@ def recovery(found: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     # Each detected stay is paired with the run of true stays that it overlaps.
     first = np.searchsorted(true["end"], seen["start"], side="right")
     counts = np.maximum(np.searchsorted(true["start"], seen["end"]) - first, 0)
-    a = select(true, np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts))
+    a = select(true, ranges(first, first + counts))
     b = select(seen, np.arange(len(counts)).repeat(counts))
     shared_s = np.minimum(a["end"], b["end"]) - np.maximum(a["start"], b["start"])
 
