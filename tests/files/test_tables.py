@@ -42,6 +42,22 @@ def test_a_decimal_comma_is_no_separator_where_there_is_no_header(tmp_path, row)
     assert table_of(tmp_path, f"{row}\n" * 9, header=False).shape == (9, 4)
 
 
+@pytest.mark.parametrize("title", ["", "Counts by time and site\n\n"])
+@pytest.mark.parametrize("time", ["21 Mar 2019 19:00", "Thu 21 March 2019 7:00 PM"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_the_spaces_of_a_date_do_not_split_a_narrow_table(tmp_path, separator, time, title):
+    text = f"{title}time{separator}Elm St\n" + f"{time}{separator}7\n" * 30
+    table = table_of(tmp_path, text, known={"time", "site"})
+    assert table.to_dict("list") == {"time": [time] * 30, "Elm St": ["7"] * 30}
+
+
+def test_a_title_with_a_comma_leaves_a_table_of_spaces_whole(tmp_path):
+    table = table_of(
+        tmp_path, "Site, Elm\ntime lat lon\n" + "1553194800 52,5 13,4\n" * 30, known={"time", "site", "lat"}
+    )
+    assert table.to_dict("list") == {"time": ["1553194800"] * 30, "lat": ["52,5"] * 30, "lon": ["13,4"] * 30}
+
+
 def zipped(data):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 import pandas as pd
@@ -39,8 +40,7 @@ def sniff(path: Path, encoding: str | None, header: bool, known: Collection[str]
     if any("\0" in line for line in lines):
         raise UnicodeError
     separator = _separator(lines, known)
-    rows = _split(lines, separator)
-    return separator, find_layout(_with_date_header(rows) if separator == " " else rows, header, known)
+    return separator, find_layout(_rows(lines, separator), header, known)
 
 
 def delimited_blocks(path: Path | pa.Buffer, encoding: str | None, separator: str, layout: Layout) -> Iterator[Block]:
@@ -112,7 +112,18 @@ def _separator(lines: list[str], known: Collection[str]) -> str:
     from clevercsv import Detector
 
     dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
-    return (dialect and dialect.delimiter) or ","
+    if (sniffed := (dialect and dialect.delimiter) or ",") != " ":
+        return sniffed
+    # In a narrow table the spaces of `21 Mar 2019 19:00` outnumber the separators, so the header decides.
+    return max(sniffed + SEPARATORS.strip(" "), key=lambda separator: _header_fit(filled, separator, known))
+
+
+def _header_fit(lines: list[str], separator: str, known: Collection[str]) -> float:
+    """The largest share of expected headers on a line that `separator` splits as it does the last lines."""
+    rows = _rows(lines, separator)
+    width = median_low(map(len, rows[len(rows) // 2 :]))
+    n_known = [sum(header_key(cell) in known for cell in row) for row in rows if len(row) == width > 1]
+    return max(n_known, default=0) / max(width, 1)
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -122,8 +133,11 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [row for run in runs for row in csv.reader(run, delimiter=separator, skipinitialspace=True)]
 
 
-def _with_date_header(rows: list[list[str]]) -> list[list[str]]:
+def _rows(lines: list[str], separator: str) -> list[list[str]]:
     """Spaces split `2024-01-31 14:30` in two, so a header that is one name short gets `date` before the time's."""
+    rows = _split(lines, separator)
+    if separator != " ":
+        return rows
     last = next((row for row in reversed(rows) if row), [])
     clocks = [i for i, cell in enumerate(last) if i and re.match(r"\d\d?:\d\d", cell)]
     for row in rows:
