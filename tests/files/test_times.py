@@ -117,6 +117,12 @@ def test_what_cannot_be_known_is_refused(texts, message):
         utc(texts)
 
 
+@pytest.mark.parametrize("usual, odd", [("1706729400", "Total"), ("2024-01-31 14:30", "1706729400")])
+def test_the_odd_cell_is_named_and_not_a_good_one(usual, odd):
+    with pytest.raises(InputError, match=f"'{odd}' in column 'when', row 2"):
+        utc([usual, usual, odd])
+
+
 def test_of_two_short_numbers_the_one_that_changes_less_is_the_year():
     for dates in (["24-Mar-14", "24-Mar-15"], ["14-Mar-24", "15-Mar-24"], ["24/03/14", "24/03/15"]):
         assert utc(dates, None) == ["2024-03-14 00:00", "2024-03-15 00:00"]

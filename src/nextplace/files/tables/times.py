@@ -216,7 +216,8 @@ def _parse(
             times = _from_iso(pa.array(text.array), zone)
             return pd.Series(from_utc(times, zone) if zone else times, column.index, copy=False), "ISO 8601"
     text = text if first.isdecimal() and text.str.isdecimal().all() else without_blanks(text)
-    if text.dropna().str.fullmatch(r"-?\d+([.,]\d*)?([eE]\+?\d+)?").all():
+    is_number = text.dropna().str.fullmatch(r"-?\d+([.,]\d*)?([eE]\+?\d+)?")
+    if 2 * is_number.sum() >= len(is_number):  # Among numbers, it is the odd word that the error must name.
         if (rounded := text.str.fullmatch(r"\d[.,]\d{0,7}[eE]\+?\d+")).any():
             reject(column, rounded, "was rounded by a spreadsheet; export the times again with all their digits")
         return _parse(parse_numbers(text), account, date_order)
